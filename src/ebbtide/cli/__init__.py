@@ -1,0 +1,1 @@
+"""The `ebbtide` command. Heavy imports stay inside functions, so that `--help` is instant."""

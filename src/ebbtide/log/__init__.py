@@ -1,0 +1,1 @@
+"""The answer log: its columns, and how files and tables become one."""

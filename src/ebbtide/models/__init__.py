@@ -1,0 +1,1 @@
+"""Models of memory, and the replay that runs any of them over answers."""

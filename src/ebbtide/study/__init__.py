@@ -1,0 +1,1 @@
+"""Choosing, asking and grading questions."""
