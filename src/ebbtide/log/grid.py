@@ -1,0 +1,66 @@
+"""Delimited text and workbooks as rows of text cells, before any meaning is given to them."""
+
+import csv
+import io
+import re
+from typing import NamedTuple
+
+from ebbtide.errors import InputError
+
+DELIMITERS = ",;\t|"
+
+_SEPARATOR_LINE = re.compile(r"sep=(.)\r?\n")  # Excel's way of declaring the delimiter
+_SAMPLE_CHARACTERS = 20_000
+
+
+class Grid(NamedTuple):
+    """The rows that hold anything, each with its line in the file or its row in the sheet. Rows may be ragged."""
+
+    rows: list[list[str]]
+    lines: list[int]
+    sheet: str = ""
+
+
+def find_delimiter(text: str) -> str:
+    """Tell which of `DELIMITERS` separates the cells; a comma if none does."""
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text[:_SAMPLE_CHARACTERS], delimiters=DELIMITERS)
+    return (dialect and dialect.delimiter) or ","
+
+
+def text_grid(text: str, delimiter: str | None = None, name: str = "the file") -> Grid:
+    """Split CSV or TSV text into cells, finding the delimiter unless it is given."""
+    grid, line = Grid([], []), 1
+    if declared := _SEPARATOR_LINE.match(text):
+        text, delimiter = "\n" + text[declared.end() :], declared[1]
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter or find_delimiter(text), skipinitialspace=True
+    )
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                grid.rows.append(row)
+                grid.lines.append(line)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name} line {line}: {error}; look for a quotation mark that is never closed") from None
+    return grid
+
+
+def workbook_grids(data: bytes, name: str = "the file") -> list[Grid]:
+    """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(data)
+        sheets = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string") for sheet in book.sheet_names]
+        tables = {sheet.name: sheet.to_polars().fill_null("") for sheet in sheets if sheet.visible == "visible"}
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"{name} cannot be read as a workbook ({str(error).splitlines()[0]}); save it again") from None
+    grids = []
+    for sheet, table in tables.items():
+        filled = {line: list(row) for line, row in enumerate(table.iter_rows(), 1) if "".join(row).strip()}
+        if filled:
+            grids.append(Grid(list(filled.values()), list(filled), sheet))
+    return grids
