@@ -1,0 +1,75 @@
+"""Matplotlib figures in one house style."""
+
+import base64
+import io
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5b4b8a", "#8c6d31")
+"""The colours of successive series, chosen to stay apart for colour-blind readers."""
+GREY = "#7b8794"
+"""The colour of baselines and guides."""
+
+_INK, _RULE = "#243b53", "#c5ced8"
+_WIDTH_INCHES = 9.2
+
+Panel = Callable[[Axes], object]
+"""Draws one set of axes."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure of one or more panels, which fill rows of `columns`. A panel with labelled series gets a legend."""
+
+    caption: str
+    panels: Sequence[Panel]
+    columns: int = 2
+    row_inches: float = 3.4
+
+    def save(self, target: Path | io.BytesIO, format: str | None = None) -> None:
+        """Write the figure as a picture, in the format of the path's suffix unless one is given."""
+        with mpl.rc_context(), warnings.catch_warnings():
+            _set_style()
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's text is set in the reader's own fonts
+            self._draw().savefig(target, format=format, dpi=160, metadata={"Date": None})
+
+    def data_url(self) -> str:
+        """Return the figure as the address of an image that needs no other file."""
+        picture = io.BytesIO()
+        self.save(picture, "svg")
+        return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
+
+    def _draw(self) -> Figure:
+        columns = min(self.columns, len(self.panels))
+        rows = math.ceil(len(self.panels) / columns)
+        figure = Figure(figsize=(_WIDTH_INCHES, rows * self.row_inches), layout="constrained")
+        for position, draw in enumerate(self.panels, start=1):
+            axes = figure.add_subplot(rows, columns, position)
+            draw(axes)
+            if axes.get_legend() is None and axes.get_legend_handles_labels()[1]:
+                axes.legend()
+        return figure
+
+
+def _set_style() -> None:
+    mpl.rcdefaults()
+    mpl.rc("font", size=9.5, **{"sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"]})
+    mpl.rc("text", color=_INK, parse_math=False)  # a dollar sign in a user's label is only a dollar sign
+    mpl.rc("svg", fonttype="none", hashsalt="ebbtide")
+    mpl.rc("axes", prop_cycle=cycler(color=COLOURS), edgecolor=_RULE, labelcolor=_INK, grid=True, axisbelow=True)
+    mpl.rc("axes", titlelocation="left", titlesize=10.5, titleweight="bold")
+    mpl.rc("axes.spines", top=False, right=False)
+    mpl.rc("xtick", color=_RULE, labelcolor=_INK)
+    mpl.rc("ytick", color=_RULE, labelcolor=_INK)
+    mpl.rc("grid", color="#edf0f4")
+    mpl.rc("lines", linewidth=1.8, markersize=4.5)
+    mpl.rc("legend", edgecolor="none", framealpha=0.85)
+    mpl.rc("figure.constrained_layout", wspace=0.05, hspace=0.06)
