@@ -1,0 +1,172 @@
+"""Grading a typed answer, alone or in the light of the rest of its deck."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Literal
+
+from rapidfuzz.distance import Levenshtein
+
+from ebbtide.study.deck import Card
+from ebbtide.study.grading_forms import accepted, alternatives, lower, same, tidy, unspaced, without_stop
+from ebbtide.study.grading_slips import slip
+
+Verdict = Literal["correct", "close", "wrong"]
+Reason = Literal["exact", "equivalent", "same_prompt", "accent", "typo", "other_card", "different"]
+
+_LISTED = re.compile("[;,/]")
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A stretch of one text, and whether the other text lacks it."""
+
+    text: str
+    differs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Grading:
+    """What became of a typed answer.
+
+    Attributes:
+        response: What was typed, with what does not belong marked.
+        expected: The answer, with what was missed marked. For a near miss it is the alternative that was nearly typed.
+        other_question: The prompt that the response does answer, if the reason is `other_card`.
+    """
+
+    verdict: Verdict
+    reason: Reason
+    response: tuple[Segment, ...]
+    expected: tuple[Segment, ...]
+    other_question: str | None = None
+
+
+def grade(response: str, expected: str) -> Grading:
+    """Grade a typed answer as correct, close or wrong, and mark the difference."""
+    if response.strip() == expected.strip():
+        return _correct("exact", response, expected)
+    given, forms = without_stop(tidy(response)), accepted(tidy(expected))
+    if _is_among(given, forms) or _lists_alternatives(given, tidy(expected)):
+        return _correct("equivalent", response, expected)
+    for form in forms:
+        if kind := slip(given, form):
+            return Grading("close", kind, *_marked(response, expected if form == forms[0] else form))
+    return Grading("wrong", "different", *_marked(response, expected))
+
+
+def comparable(text: str) -> str:
+    """Reduce text so that answers which differ only in case, spacing, Unicode form or end punctuation are equal."""
+    return lower(unspaced(without_stop(tidy(text))))
+
+
+class AnswerKey:
+    """Grades with a whole deck in mind: a prompt may have several right answers, and a near miss may be a mix-up."""
+
+    def __init__(self, cards: Sequence[Card]) -> None:
+        self._cards = cards
+
+    def grade(self, card: Card, response: str) -> Grading:
+        """Grade a response to one of the deck's cards."""
+        own = grade(response, card.expected)
+        if own.reason == "exact":
+            return own
+        typed, answers = tidy(response), self._answers(card)
+        if any(typed == tidy(answer) for answer in answers):
+            return own if own.verdict == "correct" else _correct("same_prompt", response, card.expected)
+        others = self._by_answer.get(comparable(response), [])
+        # A sibling is let off here, or "Hotel" would be wrong for "hotel" on the card that pairs them.
+        if mixed_up := next((o for o in others if o.item != card.item and tidy(o.expected) == typed), None):
+            return _mix_up(response, card, mixed_up)
+        if own.verdict == "correct":
+            return own
+        rivals = [grade(response, answer) for answer in answers[1:]]
+        if any(rival.verdict == "correct" for rival in rivals):
+            return _correct("same_prompt", response, card.expected)
+        close = next((result for result in (own, *rivals) if result.verdict == "close"), None)
+        if mixed_up := next((o for o in others if o is not card and same(typed, tidy(o.expected))), None):
+            return _mix_up(response, card, mixed_up)
+        return close or own
+
+    def also_right(self, card: Card, text: str) -> bool:
+        """Tell whether `text`, offered as a wrong option for this card, could fairly be chosen."""
+        offered = accepted(tidy(text))
+        return any(
+            _is_among(option, forms)
+            for forms in (accepted(tidy(answer)) for answer in self._answers(card))
+            for option in offered
+        )
+
+    def _answers(self, card: Card) -> list[str]:
+        """List the card's answer, then those of the other cards with its prompt."""
+        return list(dict.fromkeys([card.expected, *self._by_prompt.get(_prompt(card), ())]))
+
+    @cached_property
+    def _by_prompt(self) -> dict[Hashable, list[str]]:
+        index = defaultdict(list)
+        for card in self._cards:
+            index[_prompt(card)].append(card.expected)
+        return index
+
+    @cached_property
+    def _by_answer(self) -> dict[str, list[Card]]:
+        index = defaultdict(list)
+        for card in self._cards:
+            if card.expected:
+                index[comparable(card.expected)].append(card)
+        return index
+
+
+def _prompt(card: Card) -> Hashable:
+    """Tell prompts apart. In a list of squares, 4 asked forward is not 4 asked backward."""
+    return tidy(card.question), card.question_html, card.question_media, card.optional and card.cue
+
+
+def _is_among(given: str, forms: list[str]) -> bool:
+    return any(same(given, form) for form in forms)
+
+
+def _lists_alternatives(given: str, expected: str) -> bool:
+    """Accept several of the alternatives at once, in any order."""
+    parts, options = _LISTED.split(given), alternatives(expected)
+    if not 1 < len(parts) <= len(options) or re.search(r"\d[,/]\d", given):
+        return False
+    forms = [form for option in options for form in accepted(option)]
+    return all(_is_among(without_stop(part.strip()), forms) for part in parts)
+
+
+def _correct(reason: Reason, response: str, expected: str) -> Grading:
+    return Grading("correct", reason, (Segment(response),), (Segment(expected),))
+
+
+def _mix_up(response: str, card: Card, other: Card) -> Grading:
+    return Grading("wrong", "other_card", *_marked(response, card.expected), other_question=other.question)
+
+
+def _marked(response: str, expected: str) -> tuple[tuple[Segment, ...], tuple[Segment, ...]]:
+    """Mark where two texts differ; in case only if nothing else does."""
+    given, wanted = _letters(response), _letters(expected)
+    case_only = comparable(response) == comparable(expected)
+    keys = [[tidy(letter) if case_only else lower(tidy(letter)) for letter in side] for side in (given, wanted)]
+    extra, missed = [True] * len(given), [True] * len(wanted)
+    # Letters that unrelated words share by chance would only be noise.
+    if case_only or Levenshtein.normalized_similarity(keys[0], keys[1]) >= 1 / 3:
+        for block in Levenshtein.editops(keys[0], keys[1]).as_matching_blocks():
+            extra[block.a : block.a + block.size] = missed[block.b : block.b + block.size] = [False] * block.size
+    return _segments(given, extra), _segments(wanted, missed)
+
+
+def _letters(text: str) -> list[str]:
+    """Split into letters with their marks, since a mark cannot be highlighted alone."""
+    text = unicodedata.normalize("NFC", text)
+    starts = [at for at, character in enumerate(text) if not at or unicodedata.category(character)[0] != "M"]
+    return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+
+
+def _segments(letters: list[str], marks: list[bool]) -> tuple[Segment, ...]:
+    runs = groupby(zip(letters, marks, strict=True), key=lambda pair: pair[1])
+    return tuple(Segment("".join(letter for letter, _ in run), differs) for differs, run in runs)

@@ -1,0 +1,113 @@
+"""The ways one answer can be written: what is only typography, and what may be left out."""
+
+import re
+import unicodedata
+from itertools import product
+
+from ebbtide.study.grading_notation import OPERATOR, notation
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‘’‚ʼ´′", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("‐‑‒–—−", "-")
+    | dict.fromkeys("\u00ad\u200b\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\u0640", "")
+    | dict.fromkeys("\u202a\u202b\u202c\u2066\u2067\u2068\u2069", "")
+    | {"\u200c": " ", "⋅": "·", "（": " (", "）": ") ", "／": " / ", "؛": ";", "،": ",", "、": ","}
+)
+# Unicode's own folding would make 10² into 102 and 1½ into 11/2, so these are first spelt as they are typed.
+_RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
+_LOWERED = re.compile(r"(?<=[0-9])(?=[₀-₉])")
+_MIXED_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+
+_SPACE = re.compile(r"(?<!\d) | (?!\d)|(?<=\d) (?=\d{3}(?![\d/]))")
+_FULL_STOPS = ".?。؟।॥۔։ "
+_WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Z]")
+_ASIDE = re.compile(r"(?<!\S)(?:\(([^()]*)\)|\[([^\[\]]*)\])(?![^\s.,;:!?])")
+ROMAN_NUMERAL = re.compile("(?=.)M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
+_OPERAND = re.compile(r"[-\d.,]+|[a-zA-Z]")
+_MOST_ASIDES = 4
+
+
+def tidy(text: str) -> str:
+    """Write text in one Unicode form, with plain quotes, dashes and single spaces."""
+    if not text.isascii():
+        text = _MIXED_FRACTION.sub(" ", _LOWERED.sub("_", _RAISED.sub(r"^\g<0>", text)))
+        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).replace("⁄", "/").replace("−", "-")
+    return " ".join(text.split())
+
+
+def unspaced(text: str) -> str:
+    """Drop the spaces of tidy text, but for those that keep two numbers apart."""
+    return _SPACE.sub("", text) if " " in text else text
+
+
+def lower(text: str) -> str:
+    """Drop case and keep the length. `casefold` would also make "Maße" into "Masse"."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+def without_stop(text: str) -> str:
+    """Drop a sentence's end punctuation, which a factorial's `!` is not."""
+    is_sentence = text.endswith(("!", "?", ".")) and _WORD.search(text) and not OPERATOR.search(text)
+    return text.lstrip("¿¡").rstrip(_FULL_STOPS + "!" if is_sentence else _FULL_STOPS) or text
+
+
+def alternatives(text: str) -> list[str]:
+    """Split at each `;` and spaced `/` that is outside brackets and is not a division."""
+    parts, start, depth = [], 0, 0
+    for mark in re.finditer(r"[(\[{]|[)\]}]|;| / ", text):
+        depth = max(0, depth + (mark[0] in "([{") - (mark[0] in ")]}"))
+        if depth == 0 and mark[0] in (";", " / ") and not (mark[0] == " / " and _divides(text, mark)):
+            parts.append(text[start : mark.start()])
+            start = mark.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()] or [text]
+
+
+def _divides(text: str, slash: re.Match[str]) -> bool:
+    before = text[max(0, slash.start() - 40) : slash.start()].rpartition(";")[2]
+    after = text[slash.end() : slash.end() + 40].partition(";")[0]
+    sides = before.rpartition(" ")[2], after.partition(" ")[0]
+    return bool(OPERATOR.search(f"{before} {after}")) or all(
+        _OPERAND.fullmatch(side) or notation(side) == [(0, len(side))] for side in sides
+    )
+
+
+def wordings(text: str) -> list[str]:
+    """List the text as it stands, then with each bracketed aside left out or written without its brackets."""
+    asides = [aside for aside in _ASIDE.finditer(text) if not ROMAN_NUMERAL.fullmatch(aside[0][1:-1])]
+    rest = _ASIDE.sub("", text)
+    is_arithmetic = OPERATOR.search(rest) or (not _WORD.search(rest) and OPERATOR.search(text))
+    if not asides or not rest.strip() or is_arithmetic:
+        return [text]
+    ways = [(aside[0], aside[0][1:-1], "") for aside in asides]
+    choices = product(*ways) if len(asides) <= _MOST_ASIDES else zip(*ways, strict=True)
+    return [_reworded(text, asides, choice) for choice in choices]
+
+
+def _reworded(text: str, asides: list[re.Match[str]], choice: tuple[str, ...]) -> str:
+    pieces, start = [], 0
+    for aside, wording in zip(asides, choice, strict=True):
+        pieces += [text[start : aside.start()], wording]
+        start = aside.end()
+    return " ".join("".join([*pieces, text[start:]]).split())
+
+
+def accepted(expected: str) -> list[str]:
+    """List every way to give a tidy answer in full, the answer itself first."""
+    parts = dict.fromkeys([expected, *alternatives(expected)])
+    return list(dict.fromkeys(without_stop(wording) for part in parts for wording in wordings(part)))
+
+
+def same(response: str, expected: str) -> bool:
+    """Tell whether two tidy texts differ only in spacing, and in case where it has no meaning."""
+    given, wanted = unspaced(response), unspaced(expected)
+    if given == wanted:
+        return True
+    if lower(given) != lower(wanted):
+        # Capitals cannot tell ß from ss, or ı from i.
+        return (given.isupper() or wanted.isupper()) and given.upper() == wanted.upper()
+    given = given.replace(" ", "")
+    return all(
+        given.startswith(expected[start:end], start - expected.count(" ", 0, start))
+        for start, end in notation(expected)
+    )

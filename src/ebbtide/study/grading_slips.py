@@ -1,0 +1,91 @@
+"""Near misses: what someone who knows the answer might still type."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from rapidfuzz.distance import OSA
+
+from ebbtide.study.grading_forms import ROMAN_NUMERAL, lower, unspaced
+from ebbtide.study.grading_notation import OPERATOR, notation
+
+Slip = Literal["accent", "typo"]
+
+# Latin and Greek accents, and the stress marks of Russian textbooks (on г and к the same mark makes a letter).
+_ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+|(?<=[аеиоуыэюя])\u0301")
+_UNDOTTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe"})
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_VOWEL_POINTS = re.compile(r"[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u0670]")
+
+_INNER_PUNCTUATION = re.compile(
+    r"""
+      (?<=[^\W\d_]) (?: [,.:](?!\d) | ['-](?=[^\W\d_]) )  # after a letter, or inside a word
+    | (?<=[^\W\d_]{2}) [!?] | ["¿¡]                       # but not the factorial in n!
+    | (?: (?<=[1-9]) | (?<=\d0) ) , (?=\d{3}\b)           # between thousands
+    """,
+    re.VERBOSE,
+)
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
+# In other scripts one character is a whole syllable or word, so no change is small.
+_ALPHABETIC = re.compile(r"[a-z\u00df-\u02af\u0370-\u06ff\u10a0-\u10ff]+")
+_DOUBLED = re.compile(r"(.)\1+")
+_SHORTEST_WITH_SLIP = 4
+_SHORTEST_WITH_ANY_TYPO = 5
+_LETTERS_PER_TYPO = 15
+
+
+def slip(response: str, expected: str) -> Slip | None:
+    """Name the kind of near miss that `response` is, if it is one. Both texts are tidy."""
+    if not (_VOWEL_POINTS.search(response) and _VOWEL_POINTS.search(expected)):
+        response, expected = _VOWEL_POINTS.sub("", response), _VOWEL_POINTS.sub("", expected)
+    given, wanted = _unaccented(response), _unaccented(expected)
+    kind: Slip
+    if unspaced(given) in (unspaced(wanted), unspaced(_unaccented(lower(expected).translate(_UMLAUTS)))):
+        kind = "accent"
+    elif _mistyped(given, wanted):
+        kind = "typo"
+    else:
+        return None
+    exact = {token for start, end in notation(expected) for token in _TOKEN.findall(expected, start, end)}
+    numerals = {lower(token) for token in _TOKEN.findall(expected) if ROMAN_NUMERAL.fullmatch(token)}
+    intact = exact.issubset(_TOKEN.findall(response)) and numerals.issubset(_TOKEN.findall(given))
+    return kind if intact else None
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", lower(text)))).translate(
+        _UNDOTTED
+    )
+
+
+def _mistyped(given: str, wanted: str) -> bool:
+    if not OPERATOR.search(wanted) and not OPERATOR.search(given):
+        given, wanted = _INNER_PUNCTUATION.sub("", given), _INNER_PUNCTUATION.sub("", wanted)
+    if unspaced(given) == unspaced(wanted):
+        return True
+    typed, words = _TOKEN.findall(given), _TOKEN.findall(wanted)
+    if len(typed) != len(words):
+        return False
+    changed = [(one, word) for one, word in zip(typed, words, strict=True) if one != word]
+    return 0 < len(changed) <= 1 + len(wanted) // _LETTERS_PER_TYPO and all(_is_typo(*pair) for pair in changed)
+
+
+def _is_typo(typed: str, word: str) -> bool:
+    """Allow one edit at most: two would reach from "hypertension" to "hypotension"."""
+    if len(word) < _SHORTEST_WITH_SLIP or not _ALPHABETIC.fullmatch(typed + word):
+        return False
+    if _DOUBLED.sub(r"\1", typed) == _DOUBLED.sub(r"\1", word):
+        return abs(len(typed) - len(word)) <= 2
+    if OSA.distance(typed, word, score_cutoff=1) > 1:
+        return False
+    if sorted(typed) == sorted(word):
+        return True
+    # A new first letter is seldom a slip and often the opposite: "atypical", "efferent".
+    return len(word) >= _SHORTEST_WITH_ANY_TYPO and typed[0] == word[0] and _bases(typed) != _bases(word)
+
+
+def _bases(word: str) -> list[str]:
+    """Strip the marks that make another letter, as й is made from и."""
+    return [unicodedata.normalize("NFD", letter)[0] for letter in word]

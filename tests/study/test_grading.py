@@ -1,0 +1,141 @@
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ebbtide.study.deck import Card
+from ebbtide.study.grading import AnswerKey, Segment, comparable, grade
+
+
+def cases(table):
+    """Read `response | expected` pairs, several to a line."""
+    return [tuple(case.split(" | ")) for case in re.split(r"\s{4,}", table.strip())]
+
+
+CORRECT = """
+    paris | Paris    PARIS | Paris    STRASSE | Straße    istanbul | İstanbul    οδος | ΟΔΟΣ    москва | Москва
+    no | No    he | He    usa | USA    who | WHO
+    tv | TV    iphone | iPhone    henry viii | Henry VIII    5 PM | 5 pm
+    i am here | I am here.    a | A    Ma | ma    x-ray | X-ray    t-shirt | T-shirt    covid-19 | COVID-19
+    cafe\u0301 | café    ｄｏｇ | dog    ｶﾞｯｺｳ | ガッコウ    l'eau | l’eau    -5 | −5    H2O | H₂O    x^2 | x²
+    1 1/2 | 1½    5 μm | 5 µm    10^-3 | 10⁻³    1914-1918 | 1914–1918    dog | \u200edog
+    ice  cream | ice cream    icecream | ice cream    x+y | x + y    5kg | 5 kg    1000 | 1 000    F=m a | F = ma
+    hello | Hello!    Qué tal | ¿Qué tal?    好 | 好！    こんにちは | こんにちは。    dog. | dog    42 | 42.
+    it was 1945 | It was 1945!    नमस्ते | नमस्ते।    The formula is H2O | the formula is H2O
+    run | (to) run    to run | (to) run    bank | bank (of a river)    Hund | Hund [m.]    犬 | 犬（いぬ）
+    to give | (to) give (up)    Waterloo | Waterloo (1815)    1945 | 1945 (end of the war)    H2O | H2O (water)
+    big | big; large    large | big; large
+    large | big / large    large, big | big; large    walk | (to) go; (to) walk
+    big/large | big / large    bank | bank (river; money)    2 | 2; -2    he | he / she
+"""
+CLOSE = """
+    cafe | café    ano | año    café | cafe    élève | élevé    strasse | Straße    Masse | Maße    schoen | schön
+    lodz | Łódź    Viet Nam | Việt Nam    nihao | nǐ hǎo    καλημερα | καλημέρα    молоко | молоко\u0301
+    كتب | كَتَبَ    שלום | שָׁלוֹם    later | latter    huose | house    recieve | receive    acomodate | accommodate
+    elephnt | elephant    tre | tree    сабака | собака    dont | don't    well known | well-known    1000 | 1,000
+    yes please | Yes, please.    larg | big; large    5 metrs | 5 metres    the quikc brown fox | the quick brown fox
+"""
+WRONG = """
+    cat | dog    car | cat    live | love    hypotension | hypertension    atypical | typical    efferent | afferent
+    かっこう | がっこう    कल | कुल    мои | мой    новыи | новый    все | всё    كُتُب | كَتَبَ    학고 | 학교    ไม | ไม่
+    中华人民共和图 | 中华人民共和国    ありがとうこざいます | ありがとうございます    विद्यलय | विद्यालय
+    1 | 1/2    1 | 1 / 2    12 | 1 2    5 | 5!    5! | 5
+    n | n!    5 | -5    5 | .5    15 | 1.5    15 | 1,5    50 | 50%
+    1946 | 1945    102 | 10²    11/2 | 1½
+    102 | 10₂    100000 | 1000000    0125 | 0,125    born in 1946 | born in 1945
+    C | C++    C | C#    x < y | x > y    x = y | x ≠ y    ab | a-b    f(x) | f'(x)    Na | Na+    100 | $100
+    Ca | Ca(OH)2    2 | 2 (x + 1)    f | f(x)    iron oxide | iron (III) oxide    1 | (1; 2)    v = d | v = d / t
+    Co | CO    CO | Co    co | CO    nacl | NaCl
+    h2o | H2O    na | Na    ca(oh)2 | Ca(OH)2    it is co2 | it is CO2
+    MW | mW    mw | MW    5 Mg | 5 mg    5 mb | 5 MB    M | m
+    M/S | m/s    PH | pH    ω | Ω    f = ma | F = ma    aa | Aa
+    e = mc^2 | E = mc²    Louis XVII | Louis XVIII    NaCI | NaCl    5 mol | 5 mmol    m | m / s
+    to | (to) run    to be (temporary) | to be (permanent)
+    big; small | big; large    to go | to go, to walk    . | ?
+"""
+
+
+@pytest.mark.parametrize(
+    ("verdict", "table"), [("correct", CORRECT), ("close", CLOSE), ("wrong", WRONG)], ids=["correct", "close", "wrong"]
+)
+def test_verdicts(verdict, table):
+    verdicts = {(response, expected): grade(response, expected=expected).verdict for response, expected in cases(table)}
+    assert {case: found for case, found in verdicts.items() if found != verdict} == {}
+
+
+@pytest.mark.parametrize("expected", ["dog", "(to) run", "a;", "?", "(aside)", "..."])
+def test_an_empty_response_is_wrong(expected):
+    assert grade(" ", expected).verdict == "wrong"
+
+
+def test_the_difference_is_marked_on_both_sides():
+    result = grade("Cafes", "café")
+    assert result.response == (Segment("Caf"), Segment("es", True))
+    assert result.expected == (Segment("caf"), Segment("é", True))
+
+
+def test_a_mark_stays_with_its_letter():
+    assert grade("कल", "कुल").expected == (Segment("कु", True), Segment("ल"))
+
+
+def test_case_is_marked_when_it_is_the_mistake():
+    assert grade("Co", "CO").expected == (Segment("C"), Segment("O", True))
+
+
+@given(st.text(), st.text())
+def test_segments_spell_out_the_response(response, expected):
+    spelt = "".join(segment.text for segment in grade(response, expected).response)
+    assert unicodedata.normalize("NFC", spelt) == unicodedata.normalize("NFC", response)
+
+
+@given(st.text(st.characters(categories=["L", "N", "Zs"])))
+def test_unicode_form_never_matters(text):
+    assert grade(unicodedata.normalize("NFD", text), text).verdict == "correct"
+
+
+def deck(**pairs):
+    cards = [Card(item, item.rstrip("_"), answer) for item, answer in pairs.items()]
+    return AnswerKey(cards), *cards
+
+
+def test_the_answer_of_a_card_with_the_same_prompt_is_correct():
+    key, bank, *_ = deck(banco="bank", banco_="bench", perro="dog")
+    assert [key.grade(bank, text).verdict for text in ("bench", "Bench", "bnech", "dog")] == [
+        "correct", "correct", "close", "wrong",
+    ]  # fmt: skip
+
+
+def test_another_cards_answer_is_wrong_however_near():
+    key, latter, polish, *_ = deck(último="latter", polaco="Polish", luego="later", pulir="polish")
+    assert key.grade(latter, "later").other_question == "luego"
+    assert key.grade(latter, "Later").verdict == "wrong"
+    assert key.grade(polish, "polish").verdict == "wrong"
+    assert key.grade(polish, "POLISH").verdict == "correct"
+
+
+def test_a_capital_is_forgiven_when_it_spells_the_prompt():
+    cards = [Card("Hotel", "Hotel", "hotel"), Card("Hotel", "hotel", "Hotel", "backward", optional=True)]
+    assert AnswerKey(cards).grade(cards[0], "Hotel").verdict == "correct"
+
+
+def test_prompts_differ_by_picture_and_by_direction():
+    cards = [
+        Card("a", "", "dog", question_media=("1.png",)),
+        Card("b", "", "cat", question_media=("2.png",)),
+        Card("4", "4", "16"),
+        Card("2", "4", "2", "backward", optional=True),
+    ]
+    assert AnswerKey(cards).grade(cards[0], "cat").verdict == "wrong"
+    assert AnswerKey(cards).grade(cards[2], "2").verdict == "wrong"
+
+
+def test_an_option_that_shares_an_alternative_or_a_prompt_is_also_right():
+    key, big, *_ = deck(grande="big; large", grande_="great", amplio="wide; large")
+    assert all(key.also_right(big, text) for text in ("wide; large", "Big", "great", "big (of size)"))
+    assert not any(key.also_right(big, text) for text in ("wide", "bog", "larger"))
+
+
+def test_options_that_look_alike_compare_equal():
+    assert comparable("The  Cafe\u0301.") == comparable("the café") != comparable("the cafe")
