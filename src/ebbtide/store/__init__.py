@@ -1,0 +1,1 @@
+"""Learners, their decks and their answers, kept in SQLite or PostgreSQL."""

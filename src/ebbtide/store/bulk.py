@@ -1,0 +1,64 @@
+"""Move many rows between tables in memory and tables in the database, at the driver's own speed."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, Select, Table, exc
+
+from ebbtide.store.database import is_sqlite
+
+_TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bool: pl.Boolean, bytes: pl.Binary}
+_ROWS_AT_ONCE = 20_000
+_ROWS_PER_INSERT = 50
+
+
+def read_batches(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[pl.DataFrame]:
+    """Yield a query's rows a table at a time: always at least one table, so that its columns are known."""
+    schema = {column.name: _TYPES[column.type.python_type] for column in query.selected_columns}
+    with connection.execute(query) as result:
+        while True:
+            rows = result.cursor.fetchmany(_ROWS_AT_ONCE)
+            yield pl.DataFrame(rows, schema=schema, orient="row")
+            if len(rows) < _ROWS_AT_ONCE:
+                return
+
+
+def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.DataFrame:
+    """Return a query's rows as one table."""
+    return pl.concat(read_batches(connection, query))
+
+
+def insert_frame(connection: Connection, into: Table, rows: pl.DataFrame) -> None:
+    """Insert rows whose columns are named as the table's. Call it inside a transaction."""
+    rows = rows.select(column for column in rows if column.null_count() < rows.height)
+    if not rows.is_empty():
+        target = f"{into.name} ({', '.join(map(connection.dialect.identifier_preparer.quote, rows.columns))})"
+        (_insert_values if is_sqlite(connection) else _copy)(connection, target, rows)
+
+
+def _insert_values(connection: Connection, target: str, rows: pl.DataFrame) -> None:
+    rows = rows.cast({pl.Boolean: pl.Int8})  # the driver binds integers directly, but looks up an adapter for a bool
+    marks = f"({', '.join('?' * rows.width)})"
+    step = _ROWS_PER_INSERT * rows.width
+    for batch in rows.iter_slices(_ROWS_AT_ONCE):
+        values = tuple(chain.from_iterable(batch.rows()))
+        for start in range(0, len(values), step):
+            part = values[start : start + step]
+            connection.exec_driver_sql(
+                f"INSERT INTO {target} VALUES {', '.join([marks] * (len(part) // rows.width))}", part
+            )
+
+
+def _copy(connection: Connection, target: str, rows: pl.DataFrame) -> None:
+    import psycopg
+
+    statement = f"COPY {target} FROM STDIN (FORMAT csv)"
+    driver: Any = connection.connection.driver_connection
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            for batch in rows.iter_slices(_ROWS_AT_ONCE):
+                copy.write(batch.write_csv(include_header=False, quote_style="non_numeric"))
+    except psycopg.Error as error:
+        raise exc.DBAPIError.instance(statement, None, error, psycopg.Error) from error

@@ -1,0 +1,151 @@
+"""An open database of the current format: its connections, transactions and failures."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Row, Table, column, exc, inspect, select, table
+from sqlalchemy.dialects import postgresql, sqlite
+
+from ebbtide.errors import EbbtideError, InputError
+from ebbtide.store.engines import Location, database_url, describe, open_engine
+from ebbtide.store.errors import UnavailableError
+from ebbtide.store.schema import FORMAT_VERSION, VERSION_TABLE, metadata
+
+_MIGRATION_LOCK = int.from_bytes(b"ebbtide")
+
+
+class Database:
+    """A pool of connections to a database, which is created or migrated first if need be."""
+
+    def __init__(self, location: Location = None) -> None:
+        url = database_url(location)
+        self.name = describe(url)
+        self.engine = open_engine(url)
+        try:
+            with self.connect() as connection:
+                self._prepare(connection)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Close every connection."""
+        self.engine.dispose()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """Lend a connection on which each statement commits by itself, and put its failures into plain words."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except exc.TimeoutError as error:
+            raise UnavailableError(f"{self.name} has no connection free; try again") from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
+        except exc.DataError as error:
+            raise InputError(f"{self.name} cannot hold a value: {error.orig}") from error
+        except exc.IntegrityError:
+            raise
+        except exc.DBAPIError as error:
+            raise UnavailableError(f"{self.name} cannot be used: {str(error.orig).splitlines()[0]}") from error
+
+    def rows(self, query: Executable, parameters: dict[str, Any] | None = None) -> Sequence[Row[Any]]:
+        """Run one query, on a new connection if the pooled one died with a restart of the server."""
+        with self.connect() as connection:
+            return first_rows(connection, query, parameters)
+
+    def _prepare(self, connection: Connection) -> None:
+        with consistent_view(connection):
+            current = self._version(connection) == FORMAT_VERSION
+        if not current:
+            with transaction(connection):
+                if not is_sqlite(connection):
+                    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+                if self._version(connection) < FORMAT_VERSION:  # unless another worker has just done it
+                    _migrate(connection)
+        if is_sqlite(connection):
+            _use_write_ahead_log(connection)
+
+    def _version(self, connection: Connection) -> int:
+        tables = set(inspect(connection).get_table_names())
+        if VERSION_TABLE not in tables:
+            if foreign := tables if is_sqlite(connection) else tables & set(metadata.tables):
+                raise InputError(f'{self.name} belongs to another program (it has a table "{min(foreign)}")')
+            return 0
+        version = str(connection.scalar(select(table(VERSION_TABLE, column("version_num")))))
+        if not version.isdecimal() or int(version) > FORMAT_VERSION:
+            raise EbbtideError(
+                f"{self.name} was written by a newer ebbtide (format {version}; this one reads up to "
+                f"{FORMAT_VERSION}); upgrade ebbtide to open it"
+            )
+        return int(version)
+
+
+def is_sqlite(connection: Connection) -> bool:
+    """Tell SQLite from PostgreSQL."""
+    return connection.dialect.name == "sqlite"
+
+
+def first_rows(
+    connection: Connection, query: Executable, parameters: dict[str, Any] | None = None
+) -> Sequence[Row[Any]]:
+    """Run the first query on a pooled connection, reconnecting if the server has restarted since its last use."""
+    try:
+        return connection.execute(query, parameters).all()
+    except exc.DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    connection.rollback()
+    return connection.execute(query, parameters).all()
+
+
+@contextmanager
+def transaction(connection: Connection) -> Iterator[None]:
+    """Commit all of a block's statements, or none."""
+    with _between(connection, "BEGIN IMMEDIATE", "BEGIN ISOLATION LEVEL READ COMMITTED"):
+        yield
+
+
+@contextmanager
+def consistent_view(connection: Connection) -> Iterator[None]:
+    """Let a block's queries all see the database as it was at one moment, without holding up writers."""
+    with _between(connection, "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ"):
+        yield
+
+
+@contextmanager
+def _between(connection: Connection, on_sqlite: str, on_postgres: str) -> Iterator[None]:
+    first_rows(connection, select(1))
+    connection.exec_driver_sql(on_sqlite if is_sqlite(connection) else on_postgres)
+    try:
+        yield
+        connection.commit()
+    except BaseException:
+        connection.rollback()
+        raise
+
+
+def upsert(connection: Connection, into: Table) -> sqlite.Insert | postgresql.Insert:
+    """Start an INSERT that may say what to do on a conflict."""
+    return sqlite.insert(into) if is_sqlite(connection) else postgresql.insert(into)
+
+
+def _migrate(connection: Connection) -> None:
+    from alembic import command, config  # slow to import, and rarely needed
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    command.upgrade(settings, "head")
+
+
+def _use_write_ahead_log(connection: Connection) -> None:
+    """Let readers and a writer work at once. The setting stays with the file."""
+    try:
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+    except exc.OperationalError as error:
+        # When workers start together SQLite turns one away at once, to avoid a deadlock. Another then does the job.
+        if getattr(error.orig, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+            raise

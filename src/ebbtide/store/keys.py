@@ -1,0 +1,74 @@
+"""Keys to the service, or to one learner's data. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Row, bindparam, insert, select, update
+
+from ebbtide.store.database import Database
+from ebbtide.store.errors import NotFoundError
+from ebbtide.store.limits import check_name, check_text
+from ebbtide.store.schema import keys
+
+_VALID = select(keys).where(keys.c.digest == bindparam("digest"), ~keys.c.revoked)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key, short of its secret. `learner` is None if it covers the whole service."""
+
+    id: str
+    learner: str | None
+    label: str
+    created: datetime
+    revoked: bool
+
+
+class Keys:
+    """Every key that has been made."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, learner: str | None = None, label: str = "") -> tuple[str, Key]:
+        """Make a key, and return its secret: the only time that can be seen."""
+        key_id = secrets.token_hex(6)
+        secret = f"ebb_{key_id}_{secrets.token_urlsafe(32)}"
+        creation = insert(keys).values(
+            id=key_id,
+            digest=_digest(secret),
+            learner=None if learner is None else check_name("the learner's id", learner),
+            label=check_text("the label", label),
+            created=int(datetime.now(UTC).timestamp()),
+            revoked=False,
+        )
+        return secret, _key(self._database.rows(creation.returning(keys))[0])
+
+    def check(self, secret: str) -> Key | None:
+        """Return the key that has this secret, unless there is none or it is revoked."""
+        return next(map(_key, self._database.rows(_VALID, {"digest": _digest(secret)})), None)
+
+    def revoke(self, id: str) -> None:
+        """Stop a key from working, in every worker at once."""
+        if not self._database.rows(update(keys).where(keys.c.id == id).values(revoked=True).returning(keys.c.id)):
+            raise NotFoundError(f'there is no key "{id}"; `ebbtide keys list` shows them')
+
+    def all(self) -> list[Key]:
+        """List the keys, revoked ones too, oldest first."""
+        return [_key(row) for row in self._database.rows(select(keys).order_by(keys.c.created, keys.c.id))]
+
+    def any(self) -> bool:
+        """Tell whether some key still works."""
+        return bool(self._database.rows(select(keys.c.id).where(~keys.c.revoked).limit(1)))
+
+
+def _digest(secret: str) -> str:
+    # A secret holds 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _key(row: Row[Any]) -> Key:
+    return Key(row.id, row.learner, row.label, datetime.fromtimestamp(row.created, UTC), row.revoked)

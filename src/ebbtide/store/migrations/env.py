@@ -1,0 +1,8 @@
+"""Run migrations inside the transaction that `Database` has opened."""
+
+from alembic import context
+
+from ebbtide.store.schema import VERSION_TABLE
+
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
+context.run_migrations()

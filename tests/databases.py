@@ -1,0 +1,81 @@
+"""Fixtures that run a test on SQLite and on a throwaway PostgreSQL cluster. The benchmarks use the cluster too."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+
+def postgres_programs():
+    """The folder that holds `initdb`, which Debian keeps off the PATH, or None."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and Path(found).resolve().parent
+
+
+class Postgres:
+    """A cluster of its own in a temporary folder, reached only through a Unix socket there."""
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="ebbtide-pg-"))
+        self._numbers = itertools.count()
+        self._user = "nobody" if os.geteuid() == 0 else None  # initdb refuses root
+        if self._user:
+            shutil.chown(self.folder, self._user)
+
+    def __enter__(self):
+        self._run("initdb", "--auth=trust", "--username=ebbtide", "--encoding=UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", f"-c listen_addresses='' -k {self.folder}")
+
+    def stop(self):
+        """Stop as a crash would, with no checkpoint, so that the next start has to recover."""
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def new_database(self):
+        """Create an empty database and return its URL."""
+        import psycopg
+
+        name = f"test{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://ebbtide@/{name}?host={self.folder}"
+
+    def _run(self, program, *arguments):
+        command = [postgres_programs() / program, *arguments, "--pgdata=data"]
+        done = subprocess.run(command, cwd=self.folder, user=self._user, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    pytest.importorskip("psycopg", reason='needs the "postgres" extra')
+    if not postgres_programs():
+        pytest.skip("needs PostgreSQL's server programs (initdb and pg_ctl)")
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db_url(request, tmp_path):
+    """The URL of an empty database, of each kind in turn."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'store.db'}"
+    return request.getfixturevalue("postgres").new_database()
