@@ -2,25 +2,27 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ebbtide.log.formats import FORMATS
 
 SCHEMA = pl.Schema(
     {
-        "learner": pl.String,
-        "item": pl.String,
-        "cue": pl.String,
+        "learner": pl.String(),
+        "item": pl.String(),
+        "cue": pl.String(),
         "time": pl.Datetime("us", "UTC"),
-        "correct": pl.Boolean,
-        "grade": pl.UInt8,
+        "correct": pl.Boolean(),
+        "grade": pl.UInt8(),
         "format": pl.Enum(FORMATS),
-        "options": pl.UInt8,
-        "feedback": pl.Boolean,
-        "duration_ms": pl.Float64,
-        "deck": pl.String,
-        "id": pl.String,
-        "response": pl.String,
+        "options": pl.UInt8(),
+        "feedback": pl.Boolean(),
+        "duration_ms": pl.Float64(),
+        "deck": pl.String(),
+        "id": pl.String(),
+        "response": pl.String(),
     }
 )
 
@@ -30,14 +32,23 @@ class Log:
     """An answer log that has been checked, with every default filled in.
 
     Attributes:
-        answers: The columns of `SCHEMA`, a row for each input row, in input order. `learner`, `item`, `cue` and
-            `deck` keep an integer or categorical type if they came with one; ids are equal when their text is.
-            `correct` and `grade` are null exactly where `format` is `study`, and `options` is 0 where nothing
-            can be guessed. `duration_ms`, `deck`, `id` and `response` are null where unknown.
-        original: The same rows with the columns they came with.
+        answers: The columns of `SCHEMA`, a row for each input row that counts, in input order. `learner`, `item`,
+            `cue` and `deck` keep an integer or categorical type if they came with one; ids are equal when their
+            text is. `correct` and `grade` are null exactly where `format` is `study`, and `options` is 0 where
+            nothing can be guessed. `duration_ms`, `deck`, `id` and `response` are null where unknown.
+        original: Every input row, with the columns it came with.
         notices: What the reader decided that the user may want to know.
+        absent: The columns that the input lacked.
+        positions: Where each input row is in `answers`, if some do not count. A retry points to the answer it
+            repeats, and a row that is no answer is null.
     """
 
     answers: pl.DataFrame
     original: pl.DataFrame
     notices: tuple[str, ...] = ()
+    absent: frozenset[str] = frozenset()
+    positions: pl.Series | None = None
+
+    def spread(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Turn a value for each answer into one for each input row; NaN for a row that is no answer."""
+        return values if self.positions is None else pl.Series(values).gather(self.positions).to_numpy(writable=True)

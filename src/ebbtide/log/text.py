@@ -15,3 +15,8 @@ def decode(data: bytes, name: str = "the file") -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name} line {line}: the text is not valid {encoding}; save it as UTF-8") from None
+
+
+def as_utf8(data: bytes, name: str = "the file") -> bytes:
+    """Return text in the encoding that Polars reads."""
+    return decode(data, name).encode()

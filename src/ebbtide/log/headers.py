@@ -1,0 +1,99 @@
+"""Which of a table's headers holds which column of the log."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from ebbtide.errors import InputError
+
+# The likeliest spelling comes first. A name that leaves the meaning or the unit open ("type", "answer", "duration")
+# is left out on purpose.
+_SPELLINGS = {
+    "learner": "learner learner_id user_id user student_id student anon_student_id participant_id participant "
+    "subject_id subj username user_name student_name learner_name uid person_id person pupil",
+    "item": "item item_id card_id fact_id word_id lexeme_id term_id question_id flashcard_id cid note_id "
+    "card fact word term flashcard question front prompt stimulus",
+    "cue": "cue direction",
+    "time": "time timestamp review_time answered_at reviewed_at date_time answer_timestamp review_timestamp "
+    "time_utc timestamp_utc timestamp_ms unix_time epoch created_at ts at when date review_date",
+    "correct": "correct is_correct was_correct answered_correctly correctness recalled remembered success outcome "
+    "result accuracy",
+    "grade": "grade review_rating rating ease button",
+    "format": "format question_format question_type",
+    "options": "options n_options num_options option_count n_choices num_choices",
+    "feedback": "feedback feedback_shown",
+    "duration_ms": "duration_ms review_duration response_time_ms reaction_time_ms rt_ms latency_ms time_taken_ms "
+    "elapsed_ms",
+    "deck": "deck deck_id deck_name set_id",
+    "id": "id answer_id review_id event_id",
+    "response": "response user_answer given_answer typed_answer",
+    "date": "date review_date",
+    "time_s": "time_s time_sec time_seconds",
+    "time_ms": "time_ms",
+    "time_hours": "time_hours",
+    "time_days": "time_days",
+    "duration_s": "duration_s duration_sec duration_seconds response_time_s reaction_time_s rt_s",
+}
+
+SECONDS_IN = {"time_s": 1.0, "time_ms": 0.001, "time_hours": 3600.0, "time_days": 86400.0}
+"""The names under which `time` is a count of one unit, from any start."""
+
+_STANDS_FOR = dict.fromkeys(SECONDS_IN, "time") | {"duration_s": "duration_ms"}
+
+
+@lru_cache(maxsize=1024)
+def plain(header: str) -> str:
+    """Reduce a header or a label to its letters and digits, so that `Card ID` is `card_id`."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+_KEYS = {name: [plain(spelling) for spelling in spellings.split()] for name, spellings in _SPELLINGS.items()}
+_KNOWN = {key for keys in _KEYS.values() for key in keys}
+
+
+def count_known(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
+    """Count the log's columns that a row names; the header is the row that names most."""
+    keys = set(map(plain, cells)) - {""}
+    return len(keys & _KNOWN.union(map(plain, chosen.values())))
+
+
+def match_headers(headers: Sequence[str], chosen: Mapping[str, str], source: str) -> dict[str, str]:
+    """Find the header of each column that the table has, starting from the user's choices."""
+    found = {name: _chosen_header(name, header, headers, source) for name, header in chosen.items()}
+    settled = {_STANDS_FOR.get(name, name) for name in found}
+    free: dict[str, list[str]] = {}
+    for header in headers:
+        if header not in found.values():
+            free.setdefault(plain(header), []).append(header)
+    for name, keys in _KEYS.items():
+        column = _STANDS_FOR.get(name, name)
+        key = next((key for key in keys if key in free), None)
+        if key and column not in settled:
+            found[name], *twins = free.pop(key)
+            settled.add(column)
+            if twins:
+                raise InputError(
+                    f'{source}: both "{found[name]}" and "{twins[0]}" could be the {name} column; '
+                    f"choose one with --column {name}=HEADER"
+                )
+    return {name: header for name, header in found.items() if header}
+
+
+def _chosen_header(name: str, wanted: str, headers: Sequence[str], source: str) -> str:
+    if name not in _KEYS:
+        raise InputError(
+            f'--column {name}={wanted}: a log has no column "{name}"; before "=" put one of {", ".join(_KEYS)}'
+        )
+    if not wanted or wanted in headers:
+        return wanted
+    for header in headers:
+        if plain(header) == plain(wanted):
+            return header
+    raise InputError(f'{source}: there is no column "{wanted}" to read {name} from; {list_headers(headers)}')
+
+
+def list_headers(headers: Sequence[str]) -> str:
+    """Name a table's headers for a message."""
+    shown = ", ".join(f'"{header[:40]}"' for header in headers[:20])
+    return f"its columns are {shown}{', ...' if len(headers) > 20 else ''}" if headers else "it has no columns"

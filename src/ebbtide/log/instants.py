@@ -1,0 +1,154 @@
+"""Turn a column of times, in whatever form, into instants in UTC."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+import polars as pl
+
+from ebbtide.log.dates import read_dates
+from ebbtide.log.headers import SECONDS_IN
+from ebbtide.log.options import ReadOptions
+from ebbtide.log.schema import SCHEMA
+from ebbtide.log.source import Column
+from ebbtide.log.values import NOTHING, lies_within, read_text
+
+_INSTANT = SCHEMA["time"]
+_CLOCK = pl.Datetime("us")
+_DAY = 86_400_000_000  # microseconds
+_EARLIEST, _LATEST = -25_567 * _DAY, 84_006 * _DAY  # the years 1900 and 2200
+
+# From 1973 to 2200 a count since 1970 shows its unit by its size. The keys are microseconds in that unit.
+_EPOCHS = {unit: (1e14 / unit, _LATEST / unit) for unit in (1e6, 1e3, 1.0, 1e-3)}
+_SPREADSHEET_DAYS = (29_221, 73_051)  # 1980 to 2100
+_SPREADSHEET_1970 = 25_569
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
+_UNREADABLE = "is not a date and time; write it like 2025-02-13 14:30"
+_NO_UNIT = (
+    "is not a date, nor a count since 1970; if the column counts from some other start, "
+    "name its unit with --column time_s=HEADER (or time_ms, time_hours, time_days)"
+)
+
+
+def read_times(column: Column, options: ReadOptions, learners: pl.Series | None = None) -> pl.Series:
+    """Read a time for every row. `learners` helps to place times in the hour that the clocks repeat."""
+    times = _read_any(column, options)
+    if times.has_nulls():
+        column.refuse(times.is_null(), "is missing; every row needs one")
+    if not lies_within(times.to_physical(), _EARLIEST, _LATEST):
+        column.refuse(~times.to_physical().is_between(_EARLIEST, _LATEST), "is not between the years 1900 and 2200")
+    return times if times.dtype == _INSTANT else _localise(times, options.timezone, column, learners)
+
+
+def with_dates(times: Column, dates: Column) -> Column:
+    """Join times of day to the dates in another column. Times that have their own dates are left alone."""
+    if times.values.dtype not in (pl.String, pl.Time):
+        return times
+    # A workbook keeps a bare time as a moment of its first day, and a bare date as a midnight.
+    clock = read_text(times).str.strip_chars().str.replace(r"^1899-12-3[01] ", "")
+    if not clock.str.contains(r"^\d{1,2}:\d\d").any():
+        return times
+    day = read_text(dates).str.strip_chars().str.replace(r"[ T]00:00:00[.0]*$", "")
+    return replace(times, values=day + " " + clock)
+
+
+def _read_any(column: Column, options: ReadOptions) -> pl.Series:
+    """Return instants, or what the clock showed where no value names a zone."""
+    values, kind = column.values, column.values.dtype
+    if isinstance(kind, pl.Datetime):
+        return values.cast(_INSTANT if kind.time_zone else _CLOCK)
+    if kind == pl.Date:
+        return values.cast(_CLOCK)
+    if kind == pl.Duration:
+        return values.dt.total_microseconds().cast(_INSTANT)
+    if column.name not in SECONDS_IN:
+        if kind.is_numeric() and (times := _one_epoch(values)) is not None:
+            return times
+        if kind == pl.String and (times := _one_spelling(values)) is not None:
+            return times
+    return _read_mixed(column, options)
+
+
+def _one_epoch(numbers: pl.Series) -> pl.Series | None:
+    for unit, (lowest, highest) in _EPOCHS.items():
+        if lies_within(numbers, lowest, highest):
+            return _from_count(numbers, unit)
+    return None
+
+
+def _from_count(numbers: pl.Series, unit: float) -> pl.Series:
+    if numbers.dtype.is_integer():
+        whole = numbers.cast(pl.Int64)
+        return (whole * int(unit) if unit >= 1 else whole // 1000).cast(_INSTANT)
+    return (numbers.cast(pl.Float64) * unit).round().cast(pl.Int64, strict=False).cast(_INSTANT)
+
+
+def _one_spelling(text: pl.Series) -> pl.Series | None:
+    """Read a column that a program wrote, all in the ISO form or the epoch of its first value."""
+    first = text.first()
+    if not isinstance(first, str):
+        return None
+    if first.isdecimal():
+        numbers = text.cast(pl.Int64, strict=False)
+        return None if numbers.has_nulls() else _one_epoch(numbers)
+    if not (iso := _ISO.fullmatch(first)):
+        return None
+    zone = {None: "", "Z": "Z"}.get(iso["zone"], "%z")
+    times = text.str.to_datetime(f"%Y-%m-%d{iso['gap']}%H:%M:%S%.f{zone}", time_unit="us", strict=False, cache=False)
+    if times.has_nulls() or not lies_within(times.to_physical(), _EARLIEST, _LATEST):
+        return None
+    return times.cast(_INSTANT) if zone else times
+
+
+def _read_mixed(column: Column, options: ReadOptions) -> pl.Series:
+    """Read each value by its own form."""
+    text = read_text(column).str.strip_chars()
+    text = text.set(text.str.to_lowercase().is_in(NOTHING), None)
+    numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    if column.name in SECONDS_IN:
+        column.refuse(numbers.is_null() & text.is_not_null(), "is not a number")
+        return _from_count(numbers, SECONDS_IN[column.name] * 1e6)
+    column.refuse(
+        text.str.contains(r"^\d[.,]\d{1,6}E\+\d+$"),
+        "has been rounded by a spreadsheet; format the column as a number without decimals and save it again",
+    )
+    compact = text.str.replace(
+        r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$", "$1-$2-$3 $4:$5:$6$7"
+    )
+    clocks, offsets = read_dates(column, compact.str.strip_suffix(" ::"), options.date_order)
+    # A spreadsheet's days are only precise to the millisecond.
+    days = numbers.set(~numbers.is_between(*_SPREADSHEET_DAYS), None)
+    clocks = clocks.fill_null(_from_count(((days - _SPREADSHEET_1970) * 86_400_000).round(), 1000).cast(_CLOCK))
+    instants = (clocks - offsets).cast(_INSTANT)
+    for unit, (lowest, highest) in _EPOCHS.items():
+        instants = instants.fill_null(_from_count(numbers.set(~numbers.is_between(lowest, highest), None), unit))
+    unread = clocks.is_null() & instants.is_null() & text.is_not_null()
+    column.refuse(unread & numbers.is_null(), _UNREADABLE + (", or check --date-order" if options.date_order else ""))
+    column.refuse(unread, _NO_UNIT)
+    if instants.null_count() == len(instants):
+        return clocks
+    return instants.fill_null(_localise(clocks.set(instants.is_not_null(), None), options.timezone, column, None))
+
+
+def _localise(clocks: pl.Series, zone: str, column: Column, learners: pl.Series | None) -> pl.Series:
+    """Place what a local clock showed on the timeline, across changes to and from summer time."""
+    if zone == "UTC":
+        return clocks.cast(_INSTANT)
+    early = clocks.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").cast(_INSTANT)
+    late = clocks.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null").cast(_INSTANT)
+    if (repeated := early != late).any():
+        column.source.note(
+            repeated, f"{zone} had this time twice; it is the first unless the order of rows shows otherwise"
+        )
+        rows = pl.DataFrame({"early": early, "late": late}).with_columns(learner=0 if learners is None else learners)
+        first = pl.col("early")
+        in_turn = pl.when(first < first.cum_max()).then("late").otherwise(first)
+        in_order = (in_turn >= in_turn.shift()).all()
+        early = rows.select(pl.when(in_order).then(in_turn).otherwise(first).over("learner")).to_series()
+    if (skipped := early.is_null() & clocks.is_not_null()).any():
+        column.source.note(skipped, f"{zone} skipped this time; it is read as from a clock not yet put forward")
+        day = timedelta(days=1)
+        day_before = (clocks - day).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+        early = early.fill_null(day_before.cast(_INSTANT) + day)
+    return early

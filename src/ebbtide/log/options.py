@@ -1,0 +1,38 @@
+"""What a user can tell the reader that a log does not say itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from ebbtide.errors import InputError
+
+DATE_ORDERS = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a log.
+
+    Attributes:
+        columns: The header to read each log column from, as in `{"item": "Word"}`. An empty header ignores a column.
+        timezone: The zone of times that name none, such as `Europe/Paris`.
+        date_order: `dmy`, `mdy` or `ymd`, for dates such as 01/02/25. By default the dates themselves must show it.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    timezone: str = "UTC"
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f'the date order "{self.date_order}" is not known; use dmy, mdy or ymd')
+        if self.timezone != "UTC":
+            try:
+                ZoneInfo(self.timezone)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise InputError(
+                    f'the time zone "{self.timezone}" is not known; use a name like Europe/Paris'
+                ) from None
+
+
+DEFAULT_OPTIONS = ReadOptions()

@@ -1,0 +1,135 @@
+"""Check a file or a table and make a `Log` of it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ebbtide.errors import InputError
+from ebbtide.log import values
+from ebbtide.log.files import read_file
+from ebbtide.log.headers import SECONDS_IN, list_headers, match_headers, plain
+from ebbtide.log.instants import read_times, with_dates
+from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
+from ebbtide.log.outcomes import read_outcomes
+from ebbtide.log.retries import find_firsts
+from ebbtide.log.schema import SCHEMA, Log
+from ebbtide.log.source import Column, Source
+from ebbtide.log.tables import as_table
+
+SOLE_LEARNER = "me"
+
+_DEFAULTS = {"learner": SOLE_LEARNER, "cue": "forward", "options": 0, "feedback": True}
+_CONSTANTS = {name: pl.lit(_DEFAULTS.get(name), dtype).alias(name) for name, dtype in SCHEMA.items()}
+_REQUIRED = {"item": {"item"}, "time": {"time", *SECONDS_IN}, "correct": {"correct", "grade", "format"}}
+_ANKI_RATINGS = ("reviewrating", "ease")
+
+
+def read_log(source: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Log:
+    """Read an answer log.
+
+    Args:
+        source: The path of a CSV, TSV, Parquet, JSON Lines, JSON or xlsx file; a Polars, pandas or Arrow table; a
+            list of dicts; or a `Log`, which is returned as it is.
+        options: What the log does not say itself.
+
+    Raises:
+        InputError: With the place, the value and the remedy, if anything is wrong or could be read in two ways.
+    """
+    if isinstance(source, Log):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return check_log(read_file(Path(source), options.columns), options)
+    return check_log(Source(as_table(source)), options)
+
+
+def check_log(source: Source, options: ReadOptions) -> Log:
+    """Make a log of a table that has been found."""
+    original = source.table
+    if original.shape == (0, 0):
+        return Log(SCHEMA.to_frame(), original, absent=frozenset(SCHEMA))
+    headers = _find_headers(source, options.columns)
+    is_answer = _find_answers(source, headers)
+    if is_answer is not None:
+        source = source.keep(is_answer)
+    columns = {name: Column(name, source.table.get_column(header), source) for name, header in headers.items()}
+    # A column of nothing says no more than no column, except that an empty `correct` makes every row a study row.
+    columns = {name: column for name, column in columns.items() if _says_something(column)}
+
+    read = _read_columns(columns, source, options)
+    constants = [constant for name, constant in _CONSTANTS.items() if name not in read]
+    answers = pl.DataFrame(read).with_columns(constants)[list(SCHEMA)]
+    positions = find_firsts(answers, columns["id"]) if "id" in columns else None
+    if positions is not None:
+        counts = positions == pl.int_range(answers.height, eager=True)
+        answers, positions = answers.filter(counts), _positions_of(counts).gather(positions)
+    if is_answer is not None:
+        positions = _positions_of(is_answer) if positions is None else positions.gather(_positions_of(is_answer))
+    absent = frozenset(SCHEMA.keys() - columns.keys() - {"time"} - ({"duration_ms"} & read.keys()))
+    return Log(answers, original, tuple(source.notices), absent, positions)
+
+
+def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
+    present = source.table.columns
+    headers = match_headers(present, chosen, source.name)
+    for name, ways in _REQUIRED.items():
+        if ways.isdisjoint(headers):
+            raise InputError(
+                f"{source.name} has no {name} column ({list_headers(present)}); "
+                f"add one, or say which it is with --column {name}=HEADER"
+            )
+    unused = [header for header in present if header not in headers.values() and header not in ("p", "review_state")]
+    if unused:
+        guessed = [
+            f'"{header}" as {name}'
+            for name, header in headers.items()
+            if plain(header) != plain(name) and name not in chosen
+        ]
+        reading = f"reading {', '.join(guessed)}; " if guessed else ""
+        alone = "" if "learner" in headers else ", and taking all rows as one learner's"
+        source.notices.append(f"{source.name}: {reading}not using {', '.join(unused)}{alone} (see --column)")
+    return headers
+
+
+def _find_answers(source: Source, headers: Mapping[str, str]) -> pl.Series | None:
+    """Mark the answers, if among them are the rows rated 0 that Anki writes when a card is rescheduled by hand."""
+    if plain(headers.get("grade", "")) not in _ANKI_RATINGS:
+        return None
+    rescheduled = values.read_grades(Column("grade", source.table[headers["grade"]], source)).eq_missing(0)
+    source.note(rescheduled, "rating 0 marks a change of schedule, not an answer, and does not count")
+    return ~rescheduled if rescheduled.any() else None
+
+
+def _says_something(column: Column) -> bool:
+    essential = column.name in ("item", "time", "correct", "grade", *SECONDS_IN)
+    return essential or column.values.null_count() < len(column.values)
+
+
+def _read_columns(columns: Mapping[str, Column], source: Source, options: ReadOptions) -> dict[str, pl.Series]:
+    read = {}
+    for name, column in columns.items():
+        if name in ("learner", "item"):
+            read[name] = values.read_ids(column)
+            if read[name].has_nulls():
+                column.refuse(read[name].is_null(), "is missing; every row needs one")
+        elif name == "cue":
+            read[name] = values.read_cues(column)
+        elif name == "deck":
+            read[name] = values.read_ids(column, optional=True)
+        elif name == "id":
+            read[name] = values.read_ids(column, optional=True).cast(pl.String)
+        elif name == "response":
+            read[name] = values.read_text(column)
+        elif name in ("duration_ms", "duration_s"):
+            read["duration_ms"] = values.read_durations(column)
+    times = next(column for name, column in columns.items() if name in _REQUIRED["time"])
+    if "date" in columns:
+        times = with_dates(times, columns["date"])
+    return read | {"time": read_times(times, options, read.get("learner"))} | read_outcomes(columns, source)
+
+
+def _positions_of(kept: pl.Series) -> pl.Series:
+    """Say where each kept row lands once the others are gone; null for the others."""
+    return (kept.cum_sum() - 1).set(~kept, None)

@@ -1,0 +1,197 @@
+"""Read the cells of a column as ids, labels or numbers. A column that is already clean passes through untouched."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from ebbtide.log.formats import FORMATS, MAX_OPTIONS
+from ebbtide.log.headers import plain
+from ebbtide.log.schema import SCHEMA
+from ebbtide.log.source import Column
+
+NOTHING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--", "–", "—")
+"""How programs and people write that there is no value, in lower case."""
+
+_NO_ID = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"]
+
+
+def _labels(meanings: Mapping[int, str]) -> dict[str, int]:
+    return {word.replace("_", ""): meaning for meaning, words in meanings.items() for word in words.split()}
+
+
+_TRUTHS = _labels(
+    {
+        1: "1 true t yes y correct right pass passed success ✓ ✔ wahr vrai verdadero verdadeiro vero waar ja oui sí si",
+        0: "0 false f no n incorrect wrong fail failed failure ✗ ✘ falsch faux falso onwaar nein nee non",
+    }
+)
+_GRADES = _labels({0: "0 manual", 1: "1 again", 2: "2 hard", 3: "3 good", 4: "4 easy"})
+_OTHER_FORMAT_NAMES = {
+    "recall": "typed typing written write cued_recall free_recall cloze short_answer",
+    "choice": "multiple_choice mc mcq",
+    "choice_none": "multiple_choice_none none_of_the_above",
+    "true_false": "tf true_or_false",
+    "self_graded": "self_rated flashcard flashcards",
+    "study": "study_only restudy",
+}
+_FORMATS = _labels({code: f"{name} {_OTHER_FORMAT_NAMES[name]}" for code, name in enumerate(FORMATS)})
+_OPTIONS = {str(count): count for count in range(MAX_OPTIONS + 1)}
+
+
+def read_text(column: Column) -> pl.Series:
+    """Spell out a column of any plain type."""
+    values = column.values
+    if values.dtype == pl.String:
+        return values
+    if values.dtype == pl.Object:
+        return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    if values.dtype.is_nested():
+        column.refuse(values.is_not_null(), "holds several values; give one")
+        return pl.repeat(None, len(values), dtype=pl.String, eager=True)
+    if values.dtype == pl.Binary:
+        return values.bin.encode("hex")
+    if values.dtype.is_float():
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return values.cast(pl.String)
+
+
+def read_ids(column: Column, *, optional: bool = False) -> pl.Series:
+    """Read ids, null where there are none. Only in an optional column does `NA` or `null` mean none."""
+    ids = column.values
+    if ids.dtype.is_integer() or isinstance(ids.dtype, pl.Categorical | pl.Enum):
+        return ids
+    if ids.dtype.is_float():
+        exact_below = 2.0**24 if ids.dtype == pl.Float32 else 2.0**53
+        column.refuse(ids.fill_nan(None).abs() >= exact_below, "has lost digits as a float; keep ids as text")
+    ids = read_text(column)
+    if column.source.typed_by_hand:
+        ids = _tidy(ids)
+    if optional and column.source.typed_by_hand:
+        return ids.set(ids.is_in(_NO_ID), None)
+    empty = ids == ""
+    return ids.set(empty, None) if empty.any() else ids
+
+
+def _tidy(ids: pl.Series) -> pl.Series:
+    """Undo what typing and spreadsheets do to ids: stray spaces, split accents, and 7 turned into 7.0."""
+    ids = ids.str.strip_chars()
+    if not ids.str.len_bytes().equals(ids.str.len_chars()):
+        ids = ids.str.normalize("NFC")
+    if ids.str.ends_with(".0").any() and ids.str.contains(r"^-?[0-9]+\.0$").all():
+        return ids.str.strip_suffix(".0")
+    return ids
+
+
+def read_cues(column: Column) -> pl.Series:
+    """Read cues, of which `forward` and `backward` may come in any letter case."""
+    cues = read_ids(column, optional=True)
+    if column.source.typed_by_hand and cues.dtype == pl.String:
+        usual = {cue: cue.lower() for cue in cues.drop_nulls().unique() if cue.lower() in ("forward", "backward")}
+        cues = cues.replace({cue: lower for cue, lower in usual.items() if cue != lower})
+    return cues.cast(pl.String).fill_null("forward") if cues.has_nulls() else cues
+
+
+def read_truths(column: Column) -> pl.Series:
+    """Read true and false."""
+    if column.values.dtype == pl.Boolean:
+        return column.values
+    return _read_codes(column, _TRUTHS, 1, "is neither true nor false; write 1 or 0, true or false, yes or no").cast(
+        pl.Boolean
+    )
+
+
+def read_grades(column: Column) -> pl.Series:
+    """Read grades from 1 to 4, and the 0 that Anki gives to rows that are not answers."""
+    return _read_codes(column, _GRADES, 4, NOT_A_GRADE)
+
+
+NOT_A_GRADE = "is not 1 to 4 (again, hard, good, easy); convert it, or ignore the column with --column grade="
+
+
+def read_options(column: Column) -> pl.Series:
+    """Read how many options were shown."""
+    return _read_codes(
+        column, _OPTIONS, MAX_OPTIONS, f"is not a count of options; write a whole number up to {MAX_OPTIONS}"
+    )
+
+
+def read_formats(column: Column) -> pl.Series:
+    """Read the formats of questions."""
+    values = column.values
+    if values.dtype == SCHEMA["format"]:
+        return values
+    if values.dtype in (pl.String, pl.Categorical, pl.Enum):
+        formats = values.cast(SCHEMA["format"], strict=False)
+        if formats.null_count() == values.null_count():
+            return formats
+    codes = _look_up(column, _FORMATS, f"is not known; write one of {', '.join(FORMATS)}")
+    return pl.Series(FORMATS, dtype=SCHEMA["format"]).gather(codes)
+
+
+def _read_codes(column: Column, labels: Mapping[str, int], highest: int, problem: str) -> pl.Series:
+    values = column.values
+    if values.dtype.is_integer() and lies_within(values, 0, highest):
+        return values.cast(pl.UInt8, wrap_numerical=True)
+    return _look_up(column, labels, problem)
+
+
+def _look_up(column: Column, labels: Mapping[str, int], problem: str) -> pl.Series:
+    """Read each distinct spelling once."""
+    text = read_text(column)
+    meanings = {}
+    for spelling in text.drop_nulls().unique(maintain_order=True):
+        label = spelling.strip().casefold()
+        if label not in labels and label not in NOTHING:
+            whole, _, fraction = label.replace(",", ".").partition(".")
+            label = plain(label) if label[0].isalpha() else label if fraction.strip("0") else whole or label
+            if label not in labels:
+                column.refuse(text == spelling, problem)
+        meanings[spelling] = labels.get(label)
+    if len(text) == 1:
+        return pl.Series([meanings.get(text[0])], dtype=pl.UInt8)
+    return text.replace_strict(meanings, default=None, return_dtype=pl.UInt8)
+
+
+def lies_within(numbers: pl.Series, lowest: float, highest: float) -> bool:
+    """Tell whether every number, nulls aside, is in a range."""
+    least, most = numbers.min(), numbers.max()
+    return least is None or bool(lowest <= least and most <= highest)  # type: ignore[operator]
+
+
+def read_durations(column: Column) -> pl.Series:
+    """Read the time that answers took, in milliseconds, from `duration_ms` or `duration_s`."""
+    values, in_seconds = column.values, column.name == "duration_s"
+    if values.dtype == pl.Duration:
+        numbers, in_seconds = values.dt.total_microseconds() / 1000, False
+    elif values.dtype.is_numeric():
+        numbers = values.cast(pl.Float64)
+    else:
+        numbers = _read_decimals(column, thousands=not in_seconds)
+    if not values.dtype.is_integer() and not numbers.is_finite().all():
+        column.refuse(numbers.is_infinite(), "is not a length of time; leave it empty if it is unknown")
+        numbers = numbers.fill_nan(None)
+    if not lies_within(numbers, 0, float("inf")):
+        column.source.note(numbers < 0, "a negative duration is taken as unknown")
+        numbers = numbers.set(numbers < 0, None)
+    return numbers * 1000 if in_seconds else numbers
+
+
+def _read_decimals(column: Column, *, thousands: bool) -> pl.Series:
+    """Read numbers with a decimal point or comma and, if `thousands`, with marks between the thousands."""
+    text = read_text(column)
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() == text.null_count() and not (thousands and text.str.contains(".", literal=True).any()):
+        return numbers
+    text = text.str.to_lowercase().str.replace_all(r"[\s'’]", "").str.replace("−", "-")
+    text = text.set(text.is_in(NOTHING), None).str.strip_suffix("ms" if thousands else "s")
+    for mark, pattern in (
+        (",", r"^(\d{1,3}|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$"),
+        (".", r"^(\d{1,3}|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$"),
+    ):
+        # Nobody answers in 2.345 milliseconds, so where every number allows it the mark sets off thousands.
+        if thousands and text.str.contains(pattern).all() and text.str.contains(rf"^\d{{1,3}}[{mark}]\d{{3}}").any():
+            text = text.str.replace_all(mark, "", literal=True)
+            break
+    numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    column.refuse(numbers.is_null() & text.is_not_null(), "is not a number; leave it empty if it is unknown")
+    return numbers
