@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,7 +20,7 @@ class Card:
         typed: What to type, where that is less than all of `answer`, as in a cloze.
         question_html, answer_html: Sanitised markup, where it says more than the text does.
         question_media, answer_media: Names in the deck's `media`.
-        deck: The subdeck it came from, with `::` between levels; empty if it is simply in its deck.
+        deck: The deck that its file puts it in, with `::` between levels; empty if the file names none.
         optional: Whether it is asked only when the learner picks its cue, as the reverse of a word list is.
     """
 
@@ -42,6 +42,39 @@ class Card:
     def expected(self) -> str:
         """The text that a response is graded against."""
         return self.answer if self.typed is None else self.typed
+
+
+class Side(NamedTuple):
+    """One face of a card, in the three forms that `Card` keeps."""
+
+    text: str
+    html: str | None = None
+    media: tuple[str, ...] = ()
+
+    @property
+    def blank(self) -> bool:
+        """Whether there is nothing to read, see or hear."""
+        return not (self.text or self.media)
+
+
+def card_of(item: str, question: Side, answer: Side, cue: str = "forward", **fields: Any) -> Card:
+    """Make a card from its two sides."""
+    return Card(
+        item,
+        question.text,
+        answer.text,
+        cue,
+        question_html=question.html,
+        answer_html=answer.html,
+        question_media=question.media,
+        answer_media=answer.media,
+        **fields,
+    )
+
+
+def word_pair(item: str, term: str, definition: str, **fields: Any) -> tuple[Card, Card]:
+    """Make the forward card of an entry in a word list, and its optional reverse."""
+    return Card(item, term, definition, **fields), Card(item, definition, term, "backward", optional=True, **fields)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Decks and histories in the files that other programs write and read."""

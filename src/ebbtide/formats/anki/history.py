@@ -1,0 +1,82 @@
+"""Anki's review log as an answer log."""
+
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ebbtide.formats.anki.collection import Collection, connect
+from ebbtide.log.schema import SCHEMA
+
+LEARNING, REVIEW, RELEARNING, FILTERED = range(4)
+"""The review log's `type` for answers. Higher ones are changes made by hand."""
+
+ID_PREFIX = "anki-"
+
+_KINDS = pl.Enum(["learning", "review", "relearning", "early", "preview"])
+_LAST_MILLISECOND = 253_402_300_799_999  # of the year 9999
+_LONGEST_MILLISECONDS = 86_400_000
+_EASY = 4
+
+# Handing Python a row at a time takes several times as long as SQLite's printing each column as one text, which it
+# also does without the interpreter's lock. For the same reason the small numbers travel as the digits of one.
+_REVIEWS = f"""
+    select group_concat(cast(id as integer)), group_concat(cast(ifnull(cid, 0) as integer)),
+        group_concat(
+            max(0, min(cast(ifnull(time, 0) as integer), {_LONGEST_MILLISECONDS})) * 100
+            + cast(type + (type = {FILTERED} and factor is 0) as integer) * 10 + cast(ease as integer)
+        )
+    from revlog
+    where ease between 1 and {_EASY} and type between {LEARNING} and {FILTERED} and id between 1 and {_LAST_MILLISECOND}
+"""
+
+
+def read_reviews(database: Path) -> pl.DataFrame:
+    """Read the rows that are answers, in order of time. It has a connection of its own, to run beside other work."""
+    with closing(connect(database)) as connection:
+        columns = connection.execute(_REVIEWS).fetchone()
+    moment, card, digits = (np.fromstring(column or "", dtype=np.int64, sep=",") for column in columns)
+    reviews = {"moment": moment, "card": card, "spent": digits // 100, "type": digits // 10 % 10, "ease": digits % 10}
+    return pl.DataFrame(reviews).sort("moment")
+
+
+def answer_log(reviews: pl.DataFrame, collection: Collection) -> tuple[pl.DataFrame, list[str]]:
+    """Name each review's item, cue and deck, and give it its true grade. Also gives notices."""
+    cards = pl.DataFrame(
+        {
+            "card": [card.id for card in collection.cards],
+            "item": [card.item for card in collection.cards],
+            "cue": [card.cue for card in collection.cards],
+            "deck": [card.deck for card in collection.cards],
+        },
+        schema={"card": pl.Int64, "item": pl.String, "cue": pl.String, "deck": pl.String},
+    )
+    gone = reviews.select(pl.col("card").unique()).join(cards, on="card", how="anti")
+    stand_ins = gone.with_columns(item=pl.format("deleted card {}", "card"), cue=pl.lit("forward"))
+    named = reviews.join(pl.concat([cards, stand_ins], how="diagonal"), on="card", how="left", maintain_order="left")
+    answers = named.select(
+        "item",
+        "cue",
+        time=(pl.col("moment") * 1000).cast(SCHEMA["time"]),
+        correct=pl.col("ease") > 1,
+        grade=_grade(reviews, collection).cast(SCHEMA["grade"]),
+        format=pl.lit("self_graded", SCHEMA["format"]),
+        duration_ms=pl.when(pl.col("spent") > 0).then("spent").cast(SCHEMA["duration_ms"]),
+        deck="deck",
+        id=ID_PREFIX + pl.col("moment").cast(pl.String),
+        kind=pl.lit(pl.Series(_KINDS.categories, dtype=_KINDS)).gather(pl.col("type")),
+    )
+    notice = f"Deleted cards whose answers are kept, since they tell how you learn: {len(gone):,}."
+    return answers, [notice] if len(gone) else []
+
+
+def _grade(reviews: pl.DataFrame, collection: Collection) -> pl.Expr:
+    """Read the first scheduler's three learning buttons as again, good and easy.
+
+    Anki rewrites those rows on changing scheduler. Other tools omit the setting, so a fourth button overrules it.
+    """
+    learning, ease = pl.col("type").is_in([LEARNING, RELEARNING]), pl.col("ease")
+    if not collection.first_scheduler or reviews.select((learning & (ease == _EASY)).any()).item():
+        return ease
+    return pl.when(learning & (ease > 1)).then(ease + 1).otherwise(ease)

@@ -1,0 +1,137 @@
+"""Anki's card templates: fields, filters and conditionals."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from html import escape
+from typing import NamedTuple
+
+from ebbtide.formats import limits
+from ebbtide.formats.anki.cloze import Clozed, clozed
+from ebbtide.formats.markup import read_html
+
+_HANDLEBARS = re.compile(r"\{\{((?:(?!\{\{|\}\}).)*+)\}\}", re.DOTALL)
+_OLD_DELIMITERS = "{{=<% %>=}}"
+# Shared decks carry scripts far longer than their cards; dropping them once saves doing so on every card.
+_NEVER_SHOWN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
+_BLANK = re.compile(r"(?:\s|</?(?:br|div) ?/?>)*+", re.IGNORECASE)
+_READING = re.compile(r" ?(?<![^ >\]])([^ >\[]++)\[(?!sound:)([^\[\]]++)\]")
+
+
+def _readings(replacement: str) -> Callable[[str], str]:
+    return lambda text: _READING.sub(replacement, text.replace("&nbsp;", " "))
+
+
+_FILTERS: dict[str, Callable[[str], str]] = {
+    "text": lambda text: escape(read_html(text).text),
+    "furigana": _readings(r"<ruby>\1<rt>\2</rt></ruby>"),
+    "kanji": _readings(r"\1"),
+    "kana": _readings(r"\2"),
+}
+
+
+@dataclass(slots=True)
+class Filling:
+    """What one card's templates are filled with, and what filling them finds out.
+
+    Attributes:
+        number: The card's ordinal plus one, which for a cloze card is the number of its deletions.
+        to_type: The field that the question asks to have typed.
+        clozes: Each text with deletions, as this card shows it.
+    """
+
+    fields: Mapping[str, str]
+    number: int
+    to_type: str = ""
+    clozes: dict[str, Clozed] = field(default_factory=dict)
+
+    def cloze(self, text: str) -> Clozed:
+        """Work out a text's deletions once for both sides."""
+        if text not in self.clozes:
+            self.clozes[text] = clozed(text, self.number)
+        return self.clozes[text]
+
+    def hidden(self) -> list[str]:
+        """List the deletions that the card has hidden."""
+        return [deletion for cloze in self.clozes.values() for deletion in cloze.hidden]
+
+
+class _Field(NamedTuple):
+    name: str
+    filters: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _Section:
+    name: str
+    if_filled: bool
+    end: int
+
+
+class Face:
+    """The template of one side, parsed once for all its cards."""
+
+    def __init__(self, template: str, *, is_question: bool) -> None:
+        self._is_question = is_question
+        self._steps = _parse(template)
+        self.fields = [step.name for step in self._steps if isinstance(step, _Field)]
+        self.names = {step.name for step in self._steps if not isinstance(step, str)}
+
+    def fill(self, filling: Filling, place: str) -> str:
+        """Render the side as HTML, not yet sanitised. `{{FrontSide}}` is left empty."""
+        parts, size, resume = [], 0, 0
+        for at, step in enumerate(self._steps):
+            if at < resume:
+                continue
+            if isinstance(step, str):
+                parts.append(step)
+            elif isinstance(step, _Field):
+                text = filling.fields.get(step.name, "")
+                parts.append(self._filtered(text, step.filters, filling) if step.filters else text)
+                size += len(parts[-1])
+                limits.FIELD_CHARACTERS.check(size, place)
+            elif _is_filled(step.name, filling) != step.if_filled:
+                resume = step.end
+        return "".join(parts)
+
+    def _filtered(self, text: str, filters: tuple[str, ...], filling: Filling) -> str:
+        if "type" in filters:
+            if "cloze" not in filters:
+                filling.to_type = text
+            return "" if self._is_question or "cloze" in filters else text
+        for name in filters:
+            if name in ("cloze", "cloze-only"):
+                cloze = filling.cloze(text)
+                shown = cloze.question if self._is_question else cloze.answer
+                text = shown if cloze.hidden and name == "cloze" else ""
+            elif name.startswith("tts") or (name == "hint" and self._is_question):
+                return ""
+            elif name in _FILTERS:  # others belong to add-ons, and Anki passes over them too
+                text = _FILTERS[name](text)
+        return text
+
+
+def _is_filled(name: str, filling: Filling) -> bool:
+    return name == f"c{filling.number}" or not _BLANK.fullmatch(filling.fields.get(name, ""))
+
+
+def _parse(template: str) -> list[str | _Field | _Section]:
+    """Flatten a template into steps. A section that is never closed runs to the end."""
+    if template.lstrip().startswith(_OLD_DELIMITERS):
+        template = template.replace(_OLD_DELIMITERS, "").replace("<%", "{{").replace("%>", "}}")
+    pieces = _HANDLEBARS.split(_NEVER_SHOWN.sub("", template))
+    steps: list[str | _Field | _Section] = []
+    opened: list[_Section] = []
+    for position, piece in enumerate(pieces):
+        tag = piece.lstrip("{").strip()
+        if position % 2 == 0:
+            steps += [piece] if piece else []
+        elif tag.startswith(("#", "^")):
+            opened.append(_Section(tag[1:].strip(), tag[0] == "#", len(pieces)))
+            steps.append(opened[-1])
+        elif not tag.startswith("/"):
+            *filters, name = tag.split(":")
+            steps.append(_Field(name, tuple(reversed(filters))))
+        elif opened:
+            opened.pop().end = len(steps)
+    return steps

@@ -1,0 +1,151 @@
+"""Which row of a table is its header, and what each column holds."""
+
+import re
+from typing import NamedTuple
+
+from ebbtide.errors import InputError
+from ebbtide.formats.notices import listed, quoted
+
+_QUESTION = (
+    "question|term|front|prompt|word|expression|phrase|vocab|vocabulary|q|side 1|side a|source|stimulus|cue|concept"
+    "|kanji|hanzi|character|country|begriff|frage|vorderseite|wort|terme|mot|recto|término|pregunta|palabra|anverso"
+    "|termo|pergunta|domanda|parola|vraag|термин|вопрос|слово|単語|問題|问题|单词|단어"
+)
+_PLAINLY_ANSWER = "answer|definition|translation|meaning"
+_ANSWER = (
+    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|antwort|rückseite|bedeutung|übersetzung|définition"
+    "|réponse|traduction|verso|definición|respuesta|traducción|significado|reverso|definição|resposta|tradução"
+    "|risposta|antwoord|определение|ответ|перевод|意味|答え|答案|释义|뜻"
+)
+_LANGUAGES = [
+    re.compile(names)
+    for names in (
+        "english|englisch|anglais|inglés|inglês|inglese|engels|английский|英語|英语",
+        "spanish|español|espanol|spanisch|espagnol",
+        "french|français|francais|französisch|francés",
+        "german|deutsch|allemand|alemán",
+        "italian|italiano|italienisch",
+        "portuguese|português",
+        "dutch|nederlands",
+        "russian|русский",
+        "japanese|日本語",
+        "chinese|mandarin|中文",
+        "korean|한국어",
+        "latin|latein",
+        *("arabic", "czech", "danish", "finnish", "greek", "hebrew", "hindi", "hungarian", "indonesian", "norwegian"),
+        *("persian", "polish", "romanian", "swahili", "swedish", "thai", "turkish", "ukrainian", "vietnamese", "welsh"),
+    )
+]
+_NUMBERING = re.compile(r"id|no|nr|num|number|index|row|#|№")
+_REMARKS = re.compile(r"tags?|deck|notes?|examples?|sentence|hint|reading|pinyin|synonyms?|category")
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+
+CARD_FIELDS = ("typed", "question_html", "answer_html", "question_media", "answer_media", "suspended", "optional")
+"""Columns that have a meaning only in a table with a row for each card, which its `item` and `cue` columns mark."""
+
+
+class Columns(NamedTuple):
+    """Positions in a row: the two sides, fields such as `tags` by name, and further cues by their label."""
+
+    question: int
+    answer: int
+    fields: dict[str, int]
+    cues: dict[str, int]
+
+
+def column_name(cell: str) -> str:
+    """Spell a header's cell in one way."""
+    return " ".join(cell.lower().replace("_", " ").split()).strip(":.*")
+
+
+def _is(names: str, name: str) -> bool:
+    """Match a name, also in the plural, with a remark in brackets, or as in "front side" and "card front"."""
+    return bool(re.fullmatch(rf"(?:card |correct )?(?:{names})s?(?: side| text)?(?: ?[(（].*)?", name))
+
+
+def _kind(name: str) -> str | None:
+    if _is(_QUESTION, name):
+        return "question"
+    if _is(_ANSWER, name):
+        return "answer"
+    if _REMARKS.fullmatch(name):
+        return name
+    return next((language.pattern for language in _LANGUAGES if language.fullmatch(name)), None)
+
+
+def names_columns(row: list[str]) -> bool:
+    """Tell a header by its words. They must be of two kinds, for `question, pregunta` is a card."""
+    names = [column_name(cell) for cell in row if cell.strip()]
+    kinds = [kind for kind in map(_kind, names) if kind]
+    if len(kinds) > 1:
+        return len(set(kinds)) > 1
+    return len(names) > 1 and any(_is(_PLAINLY_ANSWER, name) for name in names[1:]) and "".join(row).isascii()
+
+
+def heads_numbers(rows: list[list[str]]) -> bool:
+    """Tell a header by a word above a column of numbers, as in `Event, Year`."""
+    columns = zip(*rows, strict=False) if len(rows) > 3 else ()
+    return any(
+        top.strip() and not re.search(r"\d", top) and all(_NUMBER.fullmatch(cell.strip()) for cell in below)
+        for top, *below in columns
+    )
+
+
+def assign(header: dict[int, str], question: str | int | None, answer: str | int | None, file: str) -> Columns:
+    """Give a role to each column that holds anything. `header` has their names by position, empty if unknown."""
+    names = {at: column_name(cell) for at, cell in header.items()}
+    chosen = [None if wanted is None else _find(wanted, header, file) for wanted in (question, answer)]
+    free = {at: name for at, name in names.items() if at not in chosen}
+    fields = _fields(free, has_question=question is not None or any(_is(_QUESTION, name) for name in free.values()))
+    free = {at: name for at, name in free.items() if at not in fields.values()}
+    content = {at: name for at, name in free.items() if not _NUMBERING.fullmatch(name)}
+    if len(content) >= chosen.count(None):
+        free = content
+    # Named columns are claimed before the others are given out in order.
+    for fits in ((_QUESTION, _ANSWER), (".*", ".*")):
+        for side, words in enumerate(fits):
+            if chosen[side] is None:
+                chosen[side] = _claim(free, words)
+    first, second = chosen
+    if first is None or second is None or first == second:
+        raise InputError(f"{file} needs one column of terms and another of definitions; check --separator")
+    return Columns(first, second, fields, _cue_labels(free))
+
+
+def _fields(names: dict[int, str], *, has_question: bool) -> dict[str, int]:
+    positions = {"tags" if name == "tag" else name.replace(" ", "_"): at for at, name in names.items()}
+    wanted = ["deck", "tags", "suspended"]
+    if has_question and len(names) > 2:  # otherwise `item` is itself a side
+        wanted.append("item")
+    if {"question", "answer", "item", "cue"} <= positions.keys():
+        wanted += ["cue", *CARD_FIELDS]
+    return {name: positions[name] for name in wanted if name in positions}
+
+
+def _claim(free: dict[int, str], words: str) -> int | None:
+    """Take the column with the likeliest of some names; `words` lists the likeliest first."""
+    for word in words.split("|"):
+        for at, name in free.items():
+            if _is(word, name):
+                del free[at]
+                return at
+    return None
+
+
+def _find(wanted: str | int, header: dict[int, str], file: str) -> int:
+    for at, cell in header.items():
+        if cell and column_name(cell) == column_name(str(wanted)):
+            return at
+    if str(wanted).isdecimal() and int(wanted) - 1 in header:
+        return int(wanted) - 1
+    choices = listed([quoted(cell) if cell else at + 1 for at, cell in header.items()])
+    raise InputError(f"{file} has no column {quoted(str(wanted))}; pick one of {choices}")
+
+
+def _cue_labels(names: dict[int, str]) -> dict[str, int]:
+    """Label further columns by their names, or by their numbers where a name is missing or taken."""
+    labels: dict[str, int] = {}
+    for at, name in names.items():
+        usable = name and name not in (*labels, "forward", "backward")
+        labels[name if usable else f"column{at + 1}"] = at
+    return labels

@@ -1,0 +1,135 @@
+"""Reading a deck from a file, an upload or pasted text, whichever program it came from."""
+
+import io
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from ebbtide.errors import InputError
+from ebbtide.formats import limits
+from ebbtide.formats.anki.package import ZIP, Source, is_anki
+from ebbtide.formats.anki.text import is_anki_text, read_anki_text
+from ebbtide.formats.columns import names_columns
+from ebbtide.formats.layout import split_text
+from ebbtide.formats.media import link_media
+from ebbtide.formats.notices import listed, quoted
+from ebbtide.formats.options import DeckOptions
+from ebbtide.formats.tables import read_table
+from ebbtide.formats.word_list import WordList
+from ebbtide.log.grid import Grid, workbook_grids
+from ebbtide.log.text import decode
+from ebbtide.study.deck import Deck
+
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_OTHER_DOCUMENT = re.compile(
+    r"""%PDF-|\{\\rtf|<!doctype html|<\?xml|<html|\[\s*\{\s*"|\{\s*"[^"\n]*"\s*:""", re.IGNORECASE
+)
+_ANKI_MARKUP = re.compile(r"<br>|<div>|<img src=|\[sound:|\{\{c\d+::")
+_FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
+
+
+def read_deck(path: str | os.PathLike[str], **options: Any) -> Deck:
+    """Read Quizlet's text, a CSV or TSV file, a workbook, or an Anki package, collection or text export.
+
+    Args:
+        path: The file, which is never changed.
+        **options: The fields of `DeckOptions`, for what the file leaves in doubt.
+
+    Raises:
+        InputError: If the file is damaged, is past a limit, or holds no cards.
+    """
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"{path} is {'not a file' if path.exists() else 'not there'}; name the file of a deck")
+    return _read(path, path.name, DeckOptions(**options))
+
+
+def read_deck_bytes(data: bytes, filename: str, **options: Any) -> Deck:
+    """Read an uploaded file, as `read_deck` would."""
+    return _read(data, PureWindowsPath(filename).name or "the file", DeckOptions(**options))
+
+
+def read_deck_text(text: str, name: str = "Pasted cards", **options: Any) -> Deck:
+    """Read pasted text, as `read_deck` would read it from a `.txt` file."""
+    limits.TEXT_BYTES.check(len(text), "the text")
+    return _deck(name, *_read_text(text, DeckOptions(**options), "the text"))
+
+
+def _read(source: Source, file: str, options: DeckOptions) -> Deck:
+    if is_anki(source, file):
+        from ebbtide.formats.anki.reader import read_anki  # only a history needs Polars
+
+        deck = read_anki(source, file)
+        return replace(deck, name=options.name or deck.name)
+    limits.TEXT_BYTES.check(source.stat().st_size if isinstance(source, Path) else len(source), file)
+    data = source.read_bytes() if isinstance(source, Path) else source
+    name = options.name or Path(file).stem
+    if data.startswith((ZIP, _OLD_WORKBOOK)):
+        return _deck(name, *_read_workbook(data, options, file))
+    return _deck(name, *_read_text(_decoded(data, options.encoding, file), options, file))
+
+
+def _deck(name: str, words: WordList, notices: Sequence[str]) -> Deck:
+    cards, _, missing = link_media(words.cards(), ())
+    return Deck(name, cards, notices=(*notices, *words.notices(), *missing))
+
+
+def _decoded(data: bytes, encoding: str | None, file: str) -> str:
+    try:
+        return data.decode(encoding) if encoding else decode(data, file)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{file} cannot be read as {quoted(str(encoding))} ({error}); check --encoding") from None
+
+
+def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if _OTHER_DOCUMENT.match(text) and not options.separator:
+        raise InputError(f"{file} is a document, not a list of cards; save the cards as plain text, CSV or xlsx")
+    if text.lstrip().startswith("```"):  # as copied from a chat
+        text = _FENCE.sub("\n", text)
+    if options.html or is_anki_text(text):
+        return read_anki_text(text, options, file)
+    grid, separator, notices = split_text(text, options, file)
+    if "'" in text and file.lower().endswith((".csv", ".tsv")):
+        _unescape(grid)
+    if options.html is None and _ANKI_MARKUP.search(text) and "_html" not in text.partition("\n")[0]:
+        notices.append("HTML and cloze marks were kept as text; pass --html if this is an export from Anki.")
+    words, more = read_table(grid, separator, options, file)
+    return words, [*notices, *more]
+
+
+def _unescape(grid: Grid) -> None:
+    """Take off the apostrophes that keep a spreadsheet from running a cell."""
+    if places := [(row, at) for row in grid.rows for at, cell in enumerate(row) if cell.startswith("'")]:
+        import polars as pl
+
+        from ebbtide.log.escaping import unescape
+
+        cells = pl.DataFrame({"cell": [row[at] for row, at in places]}).select(unescape(pl.col("cell")))
+        for (row, at), cell in zip(places, cells["cell"], strict=True):
+            row[at] = cell
+
+
+def _read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
+    if data.startswith(ZIP):
+        members = limits.open_archive(io.BytesIO(data), file).infolist()
+        limits.TEXT_BYTES.check(sum(m.file_size for m in members if m.filename.endswith(".xml")), file)
+    sheets = {grid.sheet: grid for grid in workbook_grids(data, file)}
+    names = listed([quoted(name) for name in sheets])
+    wanted = [grid for name, grid in sheets.items() if not options.sheet or name.lower() == options.sheet.lower()]
+    if options.sheet and not wanted:
+        raise InputError(f"{file} has no cards on a sheet {quoted(options.sheet)}; pass --sheet with one of {names}")
+    grid = max(wanted, key=_likeness, default=Grid([], []))
+    words, notices = read_table(grid, "", options, file)
+    if len(wanted) > 1:
+        notices.insert(0, f"Of the sheets {names}, only {quoted(grid.sheet)} was read; pass --sheet for another.")
+    return words, notices
+
+
+def _likeness(grid: Grid) -> tuple[bool, int]:
+    """Rank a sheet as the one that holds the cards: by a header, then by its size."""
+    pairs = [row for row in grid.rows if sum(map(bool, row)) > 1]
+    return len(pairs) > 1 and any(map(names_columns, pairs[:5])), len(pairs)
