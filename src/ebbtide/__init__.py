@@ -28,6 +28,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "testing_effect":
+        return import_module("ebbtide.testing_effect")
     if name not in _HOMES:
         raise AttributeError(f"module 'ebbtide' has no attribute {name!r}")
     globals()[name] = value = getattr(import_module(_HOMES[name]), name)

@@ -45,9 +45,15 @@ def _compile(function: F, **options: Any) -> F:
     return cast("F", dispatcher)
 
 
-@cache
 def _cache_folder(module: str) -> str:
     """Name a folder after every source the module draws on; numba alone misses changes to callees in other files."""
+    root = os.environ.get("EBBTIDE_CACHE") or platformdirs.user_cache_dir("ebbtide")
+    return str(Path(root, "kernels", source_hash(module)))
+
+
+@cache
+def source_hash(module: str) -> str:
+    """Hash the source of one of ebbtide's modules and of all that it imports, however indirectly."""
     sources, waiting = {}, [module]
     while waiting:
         name = waiting.pop()
@@ -55,9 +61,7 @@ def _cache_folder(module: str) -> str:
             sources[name] = _source(name)
             for package, names in _IMPORT.findall(sources[name]):
                 waiting += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", names))]
-    digest = hashlib.sha256("".join(sources[name] for name in sorted(sources)).encode()).hexdigest()
-    root = os.environ.get("EBBTIDE_CACHE") or platformdirs.user_cache_dir("ebbtide")
-    return str(Path(root, "kernels", digest[:16]))
+    return hashlib.sha256("".join(sources[name] for name in sorted(sources)).encode()).hexdigest()[:16]
 
 
 @cache

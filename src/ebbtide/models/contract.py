@@ -1,7 +1,9 @@
 """What a model is: a few record types for its state, and two kernels over them."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,6 +44,17 @@ LINK = record(
     difficulty=np.float32,  # the item's, from a fitted model; otherwise 0
 )
 
+USAGE = record(  # what is known of a card under any model
+    last=np.float64,  # the time of its latest row
+    previous=np.float64,  # the time of the row before that
+    answers=np.int32,  # its rows so far, study-only ones too
+    right=np.int32,
+    streak=np.int32,  # right answers in a row, or if negative, wrong ones
+    deck=np.int32,
+    grade=np.uint8,  # its latest row's
+    format=np.uint8,  # how it was last asked unaided: typed recall or self-graded
+)
+
 
 class Question(NamedTuple):
     """All that a prediction may know of the row it predicts."""
@@ -65,17 +78,19 @@ class Memory(NamedTuple):
     decks: Records
     items: Records
     cards: Records
+    usage: Records  # USAGE, one for each card
     links: Records  # LINK, one for each card
 
 
 @dataclass(frozen=True)
 class Family:
-    """A kind of model, short of its parameter values.
+    """A kind of model, short of its parameter values: the `FAMILY` of the module that has its `predict`.
 
     Attributes:
         name: What users call it.
         parameters: The NamedTuple class of its parameters.
         defaults: Returns the values it starts from.
+        accepts: Tells whether values read from a file have the shapes and ranges that the kernels rely on.
         predict: A kernel that gives the chance of a right answer, and changes nothing.
         update: A kernel that takes in an `ANSWER`, no earlier than the last. It may change the records of the
             learner, the answer's deck, its item and that item's cards, and no others.
@@ -85,25 +100,40 @@ class Family:
     name: str
     parameters: type
     defaults: Callable[[], Parameters]
+    accepts: Callable[[Parameters], bool]
     predict: Callable[[Parameters, Memory, Question], float]
     update: Callable[[Parameters, Memory, Record], None]
-    card: np.dtype[np.void]
+    card: np.dtype[np.void] = field(default=NOTHING)
     item: np.dtype[np.void] = field(default=NOTHING)
     deck: np.dtype[np.void] = field(default=NOTHING)
     learner: np.dtype[np.void] = field(default=NOTHING)
+
+    def blank_memory(self, cards: int, decks: int = 1) -> Memory:
+        """Make room for so many cards, as many items, and so many decks counting deck 0. Links are left to fill."""
+        per_card = (np.zeros(cards, dtype) for dtype in (self.item, self.card, USAGE, LINK))
+        return Memory(np.zeros(1, self.learner), np.zeros(decks, self.deck), *per_card)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By reference, so that another process uses its own compiled kernels.
+        return resolve_name, (f"{self.predict.__module__}:FAMILY",)
+
+
+def within(bounds: Mapping[str, tuple[float, float]]) -> Callable[[Parameters], bool]:
+    """Make a family's `accepts` from the lowest and highest value of each parameter."""
+    return lambda parameters: all(low <= getattr(parameters, name) <= high for name, (low, high) in bounds.items())
+
+
+@kernel
+def question_at(time: float, card: Any, deck: Any, format: Any, options: Any, live: bool) -> Question:
+    """Make a question whose numbers have one width, so that a model is compiled only once."""
+    widen: Any = np.int64
+    return Question(time, widen(card), widen(deck), widen(format), widen(options), live)
 
 
 @kernel
 def question_of(answer: Record, live: bool) -> Question:
     """Strip an answer of everything that is only known once it is given."""
-    return Question(
-        answer.time,
-        np.int64(answer.card),
-        np.int64(answer.deck),
-        np.int64(answer.format),
-        np.int64(answer.options),
-        live,  # type: ignore[arg-type]
-    )
+    return question_at(answer.time, answer.card, answer.deck, answer.format, answer.options, live)
 
 
 @kernel
@@ -116,3 +146,21 @@ def is_correct(answer: Record) -> bool:
 def guess_rate(options: int) -> float:
     """Return the chance of a right answer without knowing it."""
     return 1 / options if options else 0.0
+
+
+@kernel
+def with_guessing(knows: float, guess: float) -> float:
+    """Turn the chance of knowing the answer into the chance of giving it (Quizlet's eq. 12)."""
+    return knows + (1 - knows) * guess
+
+
+@kernel
+def saw_answer(answer: Record) -> bool:
+    """Tell whether the learner had the right answer in mind afterwards, having given it or been shown it."""
+    return bool(answer.feedback or is_correct(answer))
+
+
+@kernel
+def logistic(logit: float) -> float:
+    """Turn log odds into a probability."""
+    return 1 / (1 + math.exp(-logit))

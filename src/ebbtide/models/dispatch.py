@@ -1,0 +1,63 @@
+"""Kernels that reach any model, picked at compile time by the class of its parameters.
+
+Passing a model's kernels as arguments would be simpler, but numba could then cache nothing.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.extending import overload
+
+from ebbtide.compiled import kernel
+from ebbtide.log.formats import RECALL, SELF_GRADED, STUDY
+from ebbtide.models.contract import Memory, Parameters, Question, Record, is_correct, question_at
+from ebbtide.models.registry import FAMILIES
+
+
+def _by_family(method: str) -> Callable[[Parameters, Memory, Any], Any]:
+    """Make a function that calls the named kernel of whichever family its parameters belong to."""
+    kernels = {family.parameters: getattr(family, method) for family in FAMILIES.values()}
+
+    def call(parameters: Parameters, memory: Memory, row: Any) -> Any:
+        return kernels[type(parameters)](parameters, memory, row)
+
+    def choose(parameters, memory, row):  # type: ignore[no-untyped-def] # numba wants the lambda's exact signature
+        chosen = kernels[parameters.instance_class]
+        return lambda parameters, memory, row: chosen(parameters, memory, row)
+
+    overload(call, jit_options={"_nrt": False, "forceinline": True})(choose)
+    return call
+
+
+_predict = _by_family("predict")
+_update = _by_family("update")
+
+
+@kernel
+def predict(parameters: Parameters, memory: Memory, question: Question) -> float:
+    """Return the chance of a right answer."""
+    chance: float = _predict(parameters, memory, question)
+    return chance
+
+
+@kernel
+def recall(parameters: Parameters, memory: Memory, card: int, time: float) -> float:
+    """Return the chance of recalling a card unaided, asked the way it last was."""
+    usage = memory.usage[card]
+    return predict(parameters, memory, question_at(time, card, usage.deck, usage.format, 0, False))
+
+
+@kernel
+def update(parameters: Parameters, memory: Memory, answer: Record) -> None:
+    """Take in an answer that is no earlier than the last."""
+    _update(parameters, memory, answer)
+    usage = memory.usage[answer.card]
+    usage.previous, usage.last, usage.deck, usage.grade = usage.last, answer.time, answer.deck, answer.grade
+    usage.answers += 1
+    if is_correct(answer):
+        usage.right += 1
+        usage.streak = max(usage.streak, 0) + 1
+    elif answer.format != STUDY:
+        usage.streak = min(usage.streak, 0) - 1
+    if answer.format in (RECALL, SELF_GRADED):
+        usage.format = answer.format

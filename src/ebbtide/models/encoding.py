@@ -1,0 +1,240 @@
+"""Turn an answer log into the arrays that kernels replay: learner by learner, in time order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ebbtide.compiled import allocating_kernel, kernel
+from ebbtide.errors import InputError
+from ebbtide.models.contract import ANSWER, LINK, Record, Records, record
+from ebbtide.models.grouping import Keys, Numbers, keys_of, number_keys, read_only, stable_order
+from ebbtide.threads import map_threads
+
+MAX_CUES = 1000
+"""An answer visits all its item's cards, so their number is bounded. Anki allows a note 500."""
+
+BLOCK_SIZE = 32_768
+"""About how many answers make one piece of work. It is fixed, so that sums do not depend on the number of threads."""
+
+SPAN = record(  # where one learner's part of a block lies
+    first_answer=np.int64, answers=np.int64, first_card=np.int64, cards=np.int64, decks=np.int64
+)
+
+_ROW = record(answer=ANSWER, item=np.int64, cue=np.int32, position=np.uint32)
+_RAW_ROW = np.dtype((np.void, _ROW.itemsize))  # NumPy moves plain bytes far faster than records
+
+
+@dataclass(frozen=True)
+class Histories:
+    """The answers of a few whole learners. Cards, items and decks are numbered within each learner.
+
+    Attributes:
+        learners: A `SPAN` for each learner.
+        answers: `ANSWER` records, learner after learner, each in time order.
+        links: A `LINK` for each card, learner after learner, without difficulty.
+        table: The log that these came from, perhaps with other learners too.
+        rows: Each answer's row in `table`.
+        card_rows: The row in `table` of each card's first answer.
+    """
+
+    learners: Records
+    answers: Records
+    links: Records
+    table: pl.DataFrame
+    rows: NDArray[np.uint32]
+    card_rows: NDArray[np.uint32]
+
+    def card_ids(self, *columns: str) -> pl.DataFrame:
+        """Look up each card's `learner`, `item` or `cue`."""
+        return self.table[list(columns)][self.card_rows]
+
+    def links_with(self, difficulty: Mapping[str, float]) -> Records:
+        """Return the links with a model's item difficulties filled in."""
+        if not difficulty:
+            return self.links
+        links = self.links.copy()
+        links["difficulty"] = [difficulty.get(item, 0.0) for item in self.card_ids("item")["item"].cast(pl.String)]
+        return links
+
+
+class _Columns(NamedTuple):
+    time: Keys
+    item: Keys
+    cue: Numbers
+    deck: Numbers
+    duration_ms: NDArray[np.float64]
+    format: NDArray[np.uint8]
+    options: NDArray[np.uint8]
+    grade: NDArray[np.uint8]
+    feedback: NDArray[np.bool_]
+
+
+def encode(answers: pl.DataFrame) -> list[Histories]:
+    """Split the `answers` of a `Log` into blocks of whole learners, in order of first appearance."""
+    if answers.is_empty():
+        return []
+    learner = _numbers(answers["learner"])
+    rows = np.empty(answers.height, _ROW)
+    bounds = _deal(_columns(answers), learner, rows)
+    cuts = np.flatnonzero(np.diff(bounds[:-1] // BLOCK_SIZE, prepend=-1, append=-1))
+    return map_threads(lambda cut: _encode_block(answers, rows, bounds[cut[0] : cut[1] + 1]), list(pairwise(cuts)))
+
+
+def too_many_cues(item: object) -> InputError:
+    """Describe an item that is past `MAX_CUES`."""
+    return InputError(f'item "{item}" has more than {MAX_CUES} cues; give each fact an item id of its own')
+
+
+def _columns(answers: pl.DataFrame) -> _Columns:
+    deck = _numbers(answers["deck"]) + 1
+    if answers["deck"].has_nulls():
+        deck *= _values(answers["deck"].head(len(deck)).is_not_null())
+    plain = (_values(answers[name]) for name in ("duration_ms", "format", "options", "grade", "feedback"))
+    return _Columns(_values(answers["time"]), keys_of(answers["item"]), _numbers(answers["cue"]), deck, *plain)
+
+
+def _values(column: pl.Series) -> NDArray[Any]:
+    column = column.to_physical()
+    return read_only((column.fill_null(0) if column.has_nulls() else column).to_numpy())
+
+
+def _numbers(ids: pl.Series) -> Numbers:
+    """Number a column's ids; if all are the same, as where the log left the column out, one number stands for all."""
+    if ids[0] == ids[-1] and ids.eq_missing(ids.head(1)).all():
+        return np.zeros(1, np.int32)
+    numbers = np.empty(len(ids), np.int32)
+    number_keys(keys_of(ids), numbers)
+    return numbers
+
+
+@kernel
+def _at(column: NDArray[Any], row: int) -> Any:
+    """Read a column that may hold one value for all rows."""
+    return column[min(row, len(column) - 1)]
+
+
+@allocating_kernel
+def _deal(columns: _Columns, learner: Numbers, rows: Records) -> Keys:
+    """Pack the columns into `rows`, grouped by learner and otherwise in order; return where the groups begin."""
+    learners = 0
+    for number in learner:
+        learners = max(learners, number + 1)
+    bounds = np.zeros(learners + 2, np.int64)
+    for position in range(len(rows)):
+        bounds[_at(learner, position) + 2] += 1
+    for group in range(2, len(bounds)):
+        bounds[group] += bounds[group - 1]
+    _pack(columns, learner, bounds[1:], rows)
+    return bounds[:-1]
+
+
+@kernel
+def _pack(columns: _Columns, learner: Numbers, next_free: Keys, rows: Records) -> None:
+    for position in range(len(rows)):
+        group = _at(learner, position)
+        row = rows[next_free[group]]
+        next_free[group] += 1
+        row.item, row.cue, row.position = columns.item[position], _at(columns.cue, position), position
+        answer = row.answer
+        answer.time = columns.time[position] / 1e6
+        answer.deck = _at(columns.deck, position)
+        answer.duration = columns.duration_ms[position] / 1e3
+        answer.format = columns.format[position]
+        answer.options = columns.options[position]
+        answer.grade = columns.grade[position]
+        answer.feedback = columns.feedback[position]
+
+
+def _encode_block(table: pl.DataFrame, rows: Records, bounds: Keys) -> Histories:
+    rows, bounds = rows[bounds[0] : bounds[-1]], bounds - bounds[0]
+    for learner in np.flatnonzero(_out_of_order(rows, bounds)):
+        own = rows[bounds[learner] : bounds[learner + 1]]
+        own.view(_RAW_ROW)[:] = own.view(_RAW_ROW).take(stable_order(own["answer"]["time"]))
+    learners, answers = np.empty(len(bounds) - 1, SPAN), np.empty(len(rows), ANSWER)
+    links, firsts = np.empty(len(rows), LINK), np.empty(len(rows), np.int32)
+    crowded = _number_block(rows, bounds, learners, answers, links, firsts)
+    if crowded >= 0:
+        raise too_many_cues(table["item"][crowded])
+    cards = learners[-1]["first_card"] + learners[-1]["cards"]
+    positions = rows["position"].copy()
+    return Histories(learners, answers, links[:cards].copy(), table, positions, positions[firsts[:cards]])
+
+
+@allocating_kernel
+def _out_of_order(rows: Records, bounds: Keys) -> NDArray[np.bool_]:
+    flags = np.zeros(len(bounds) - 1, np.bool_)
+    for learner in range(len(flags)):
+        for row in range(bounds[learner] + 1, bounds[learner + 1]):
+            flags[learner] |= rows[row].answer.time < rows[row - 1].answer.time
+    return flags
+
+
+@allocating_kernel
+def _number_block(
+    rows: Records, bounds: Keys, learners: Records, answers: Records, links: Records, firsts: Numbers
+) -> int:
+    """Fill in `learners`, `answers`, `links` and each card's first answer; return a row past `MAX_CUES`, or -1."""
+    cards = 0
+    for learner in range(len(learners)):
+        first, end = bounds[learner], bounds[learner + 1]
+        span, own = learners[learner], rows[first:end]
+        span.first_answer, span.answers, span.first_card = first, end - first, cards
+        span.decks = _number_decks(own)
+        keys, items = np.empty(len(own), np.int64), np.empty(len(own), np.int32)
+        for row in range(len(own)):
+            keys[row] = own[row].item
+        rings = np.full(number_keys(keys, items), -1, np.int32)
+        crowded = _link_cards(own, items, rings, span, answers[first:end], links[cards:], firsts[cards:])
+        if crowded >= 0:
+            return crowded
+        cards += span.cards
+    return -1
+
+
+@allocating_kernel
+def _number_decks(rows: Records) -> int:
+    """Renumber one learner's decks from 1, keeping 0 for none, and count them with it."""
+    keys, numbers = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows) + 1, np.int32)
+    for row in range(len(rows)):
+        keys[row + 1] = rows[row].answer.deck
+    count = number_keys(keys, numbers)
+    for row in range(len(rows)):
+        rows[row].answer.deck = numbers[row + 1]
+    return count
+
+
+@kernel
+def _link_cards(
+    rows: Records, items: Numbers, rings: Numbers, span: Record, answers: Records, links: Records, firsts: Numbers
+) -> int:
+    """Give one learner's answers their cards, looking for each row's cue in the ring of its item."""
+    span.cards = 0
+    for row in range(len(rows)):
+        entry = rings[items[row]]
+        card, visited = entry, 0
+        while card >= 0 and rows[firsts[card] - span.first_answer].cue != rows[row].cue:
+            card, visited = (links[card].sibling if links[card].sibling != entry else -1), visited + 1
+        if card < 0:
+            if visited == MAX_CUES:
+                return int(rows[row].position)
+            card, span.cards = span.cards, span.cards + 1
+            firsts[card] = span.first_answer + row
+            join_ring(links, card, items[row], entry, 0.0)
+            rings[items[row]] = card
+        answers[row] = rows[row].answer
+        answers[row].card = card
+    return -1
+
+
+@kernel
+def join_ring(links: Records, card: int, item: int, sibling: int, difficulty: float) -> None:
+    """Link a new card to its item, after `sibling` in the ring, or alone if that is -1."""
+    links[card].item, links[card].difficulty = item, difficulty
+    links[card].sibling = card if sibling < 0 else links[sibling].sibling
+    if sibling >= 0:
+        links[sibling].sibling = card

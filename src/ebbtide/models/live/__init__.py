@@ -1,0 +1,1 @@
+"""What keeps a `Learner` up to date, answer by answer."""

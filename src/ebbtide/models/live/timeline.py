@@ -1,0 +1,108 @@
+"""Keep a learner's memory in step with their answers, by replaying from a checkpoint when the past changes."""
+
+import numpy as np
+
+from ebbtide.compiled import kernel
+from ebbtide.models import dispatch
+from ebbtide.models.contract import Floats, Memory, Parameters, Records
+from ebbtide.models.live.catalog import Catalog
+from ebbtide.models.live.journal import Journal
+from ebbtide.models.model import Model
+from ebbtide.models.replay import replay, take_in
+
+_MARGIN = 256  # a checkpoint stays this many answers behind, since undo and late answers seldom reach further
+
+
+class Timeline:
+    """A journal, and the memory that results from its first `position` answers.
+
+    Attributes:
+        checkpoint: An earlier position, and the state there.
+        revision: A number that changes whenever the journal does, other than by one more answer in time order.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.parameters = model.parameters
+        self.catalog = Catalog(model)
+        self.journal = Journal()
+        self.position = 0
+        self.checkpoint: tuple[int, tuple[bytes, ...]] = 0, ()
+        self.revision = 0
+
+    def append(self, id: str | None, time: float, card: int, deck: int, duration: float, *how: int) -> None:
+        """Add an answer with the format, options, grade and feedback in `how`, and take it in unless it is late."""
+        journal = self.journal
+        position = journal.add(time, id)
+        next_up = self.position == position < journal.in_order
+        _write(self.parameters, self.catalog.memory, journal.rows, position, next_up, time, card, deck, duration, *how)
+        self.position += next_up
+
+    def memory_at(self, time: float) -> Memory:
+        """Return the memory that results from the answers given by a time."""
+        self.settle()
+        self.seek(self.journal.given_by(time))
+        return self.catalog.memory
+
+    def settle(self) -> None:
+        """Put late answers in their place."""
+        if self.journal.in_order < self.journal.count:
+            self.forget_from(self.journal.sort())
+
+    def forget_from(self, position: int) -> None:
+        """Note that the journal has changed from a position on."""
+        self.revision += 1
+        if position < self.checkpoint[0]:
+            self.checkpoint = 0, ()
+        if position < self.position:
+            self.rewind()
+
+    def rewind(self) -> None:
+        """Go back to the checkpoint."""
+        self.position, state = self.checkpoint
+        self.catalog.restore_state(state)
+
+    def seek(self, position: int) -> None:
+        """Move the memory to a position in the settled journal."""
+        if position < self.position:
+            if position < self.checkpoint[0]:
+                self.checkpoint = 0, ()
+            self.rewind()
+        if position > self.position:
+            self.advance(position)
+
+    def advance(self, end: int) -> Floats:
+        """Take in the answers up to `end`, and return what was predicted for each."""
+        first, p = self.position, np.empty(end - self.position)
+        if end - first > 2 * _MARGIN:
+            self._replay(p[:-_MARGIN])
+            self.checkpoint = self.position, self.catalog.save_state()
+        self._replay(p[self.position - first :])
+        return p
+
+    def _replay(self, p: Floats) -> None:
+        memory, answers = self.catalog.memory, self.journal.rows[self.position : self.position + len(p)]
+        take_in(self.parameters, memory, answers[replay(self.parameters, memory, answers, 0.0, p) :])
+        self.position += len(p)
+
+
+@kernel
+def _write(
+    parameters: Parameters,
+    memory: Memory,
+    rows: Records,
+    position: int,
+    take: bool,
+    time: float,
+    card: int,
+    deck: int,
+    duration: float,
+    format: int,
+    options: int,
+    grade: int,
+    feedback: int,
+) -> None:
+    row = rows[position]
+    row.time, row.card, row.deck, row.duration = time, card, deck, duration
+    row.format, row.options, row.grade, row.feedback = format, options, grade, feedback
+    if take:
+        dispatch.update(parameters, memory, row)

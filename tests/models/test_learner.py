@@ -1,0 +1,144 @@
+import copy
+import pickle
+import random
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+import pytest
+
+from ebbtide.errors import InputError
+from ebbtide.models.files import load_model
+from ebbtide.models.learner import Learner
+from ebbtide.models.registry import FAMILIES
+from ebbtide.models.replay import predict_answers
+from tests.histories import random_answers, record_row
+
+LATER = datetime(2040, 1, 1, tzinfo=UTC)
+
+
+@pytest.fixture(params=FAMILIES)
+def model(request):
+    return load_model(request.param)
+
+
+def told(model, rows):
+    learner = Learner(model)
+    for row in rows:
+        record_row(learner, row)
+    return learner
+
+
+def state(learner, at=LATER):
+    return learner.rank(at).sort("item", "cue").rows()
+
+
+def in_time_order(rows):
+    return sorted(rows, key=lambda row: row["time"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_mix_of_late_answers_undo_overrule_and_snapshots_equals_a_fresh_replay(model, seed):
+    rng, rows = random.Random(seed), random_answers(1500, learners=1, items=40, seed=seed).sort("time").rows(named=True)
+    for _ in range(40):
+        rows.insert(rng.randrange(len(rows)), rows.pop(rng.randrange(len(rows))))
+    learner, kept = Learner(model), []
+    for row in rows:
+        record_row(learner, row)
+        kept.append(row)
+        chance, other = rng.random(), rng.choice(kept[-rng.choice([3, 2000]) :])
+        if chance < 0.02:
+            assert learner.undo(other["id"])
+            kept.remove(other)
+        elif chance < 0.03:
+            assert learner.undo()
+            kept.pop()
+        elif chance < 0.04 and other["grade"]:
+            learner.overrule(grade=4, id=other["id"])
+            other.update(grade=4, correct=True)
+        elif chance < 0.045:
+            learner = Learner.resume(learner.snapshot(), model)
+        elif chance < 0.05:
+            assert state(learner, other["time"]) == state(told(model, in_time_order(kept)), other["time"])
+    assert state(learner) == state(told(model, in_time_order(kept)))
+    assert learner.log()["id"].to_list() == [row["id"] for row in kept]
+
+
+def test_extend_returns_what_predict_does_and_skips_known_ids(model):
+    answers, learner = random_answers(900, learners=1), Learner(model)
+    assert (learner.extend(answers.head(700)) == predict_answers(model, answers.head(700))).all()
+    p = learner.extend(answers.tail(300))
+    assert np.isnan(p[:100]).all()
+    assert (p[100:] == predict_answers(model, answers)[700:]).all()
+    assert learner.log().equals(answers.drop("learner", "response"))
+
+
+def test_extend_refuses_several_learners_and_keeps_nothing():
+    learner = Learner()
+    with pytest.raises(InputError, match="several learners"):
+        learner.extend(random_answers(20))
+    assert len(learner) == 0
+
+
+def test_a_retry_counts_once_and_cannot_revive_an_undone_answer():
+    learner = Learner()
+    assert learner.record("perro", True, at=0, id=7)
+    assert not learner.record("perro", True, at=0, id="7")
+    assert learner.undo(7)
+    assert not learner.undo(7)
+    assert not learner.record("perro", True, at=0, id=7)
+    assert (len(learner), learner.rank().height, learner.undo()) == (0, 0, False)
+    assert learner.recall("perro", 60) == Learner().recall("perro", 60)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda learner: pickle.loads(pickle.dumps(learner))])
+def test_a_copy_goes_its_own_way(model, clone):
+    learner = told(model, random_answers(50, learners=1).rows(named=True))
+    before, twin = state(learner), clone(learner)
+    assert state(twin) == before
+    twin.record("1", False, at=LATER)
+    assert state(learner) == before != state(twin)
+
+
+def test_a_snapshot_is_refused_under_another_model():
+    with pytest.raises(InputError, match="another model"):
+        Learner.resume(Learner("rpl").snapshot(), "mlr")
+
+
+def test_every_spelling_of_a_time_is_the_same_moment():
+    learner = Learner("rpl")
+    learner.record("perro", True, at=datetime(2027, 1, 1, tzinfo=UTC))
+    paris = datetime(2027, 1, 2, 1, tzinfo=ZoneInfo("Europe/Paris"))
+    moments = [paris, paris.astimezone(UTC).replace(tzinfo=None), date(2027, 1, 2), paris.timestamp()]
+    assert learner.curve("perro", moments) == pytest.approx([0.7331] * 4, abs=5e-5)
+
+
+def test_a_self_graded_card_is_recalled_as_self_graded(model):
+    learner = Learner(model)
+    learner.record("perro", grade=3, at=0)
+    assert learner.recall("perro", 600) == learner.recall("perro", 600, format="self_graded")
+    assert learner.log().select("format", "correct").row(0) == ("self_graded", True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"correct": "no"}, "must be True or False"),
+        ({"grade": 5}, "must be 1"),
+        ({"correct": True, "grade": 1}, "contradicts"),
+        ({"correct": True, "format": "essay"}, "must be one of"),
+        ({"format": "choice"}, "needs `correct`"),
+        ({"correct": True, "format": "study"}, "takes neither"),
+        ({"correct": True, "format": "choice", "options": 1}, "from 2 to 255"),
+        ({"correct": True, "duration_ms": float("nan")}, "milliseconds"),
+        ({"correct": True, "at": 1.8e12}, "not a time"),
+        ({"correct": True, "cue": ""}, "does not name a card"),
+    ],
+)
+def test_a_bad_answer_is_refused_whole(arguments, message):
+    learner = Learner()
+    with pytest.raises(InputError, match=message):
+        learner.record("perro", id="a", **arguments)
+    assert (len(learner), "a" in learner) == (0, False)
+    assert learner.log().schema["time"] == pl.Datetime("us", "UTC")
