@@ -5,11 +5,17 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 from ebbtide.progress import Progress, silent
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WIDEST_PADDING = 60
 
 
 def printable(text: str) -> str:
@@ -28,20 +34,46 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, ensure_ascii=False, allow_nan=False, default=lambda moment: moment.isoformat()))
 
 
+def print_rows(rows: "pl.DataFrame", suffix: str) -> None:
+    """Print a table just as it would be written to a file with this suffix."""
+    from ebbtide.log.writer import write_table
+
+    with TemporaryDirectory() as folder:
+        write_table(rows, path := Path(folder, f"rows{suffix}"))
+        with path.open(encoding="utf-8") as lines:
+            sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
+
+
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[str]], *, title: str = "", text_columns: int = 1
 ) -> None:
     """Print a table whose first `text_columns` hold text and whose others hold figures."""
+    cells = [[printable(cell) for cell in row] for row in (headers, *rows)]
+    (_print_fitted if sys.stdout.isatty() else _print_plain)(printable(title), cells, text_columns)
+
+
+def _print_fitted(title: str, cells: list[list[str]], text_columns: int) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(title=printable(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-    for position, header in enumerate(headers):
-        table.add_column(printable(header), justify="left" if position < text_columns else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for position, header in enumerate(cells[0]):
+        table.add_column(header, justify="left" if position < text_columns else "right", overflow="fold")
+    for row in cells[1:]:
+        table.add_row(*row)
+    console = Console(markup=False, emoji=False, highlight=False)
+    if title:
+        console.print(title, style="bold")
+    console.print(table)
+
+
+def _print_plain(title: str, cells: list[list[str]], text_columns: int) -> None:
+    """Print a line for each row, for `grep` and its kind, hundreds of times faster than Rich lays out a table."""
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*cells, strict=True)]
+    line = "  ".join(f"{{:{'<' if at < text_columns else '>'}{width}}}" for at, width in enumerate(widths))
+    lines = (line.format(*row).replace("\n", " ").rstrip() for row in cells)
+    print("\n".join([title, *lines] if title else lines))
 
 
 @contextmanager

@@ -1,0 +1,135 @@
+"""The functions that work on a whole log: a path, or any Polars, pandas or Arrow table."""
+
+import logging
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ebbtide.errors import InputError
+from ebbtide.fitting.job import Method, WindowChoice
+from ebbtide.fitting.shards import LocalShards
+from ebbtide.log import reader
+from ebbtide.log.options import ReadOptions
+from ebbtide.log.schema import Log
+from ebbtide.log.times import parse_duration
+from ebbtide.models.contract import Floats
+from ebbtide.models.encoding import encode
+from ebbtide.models.files import ModelSource, load_model
+from ebbtide.models.live.arguments import Moment, seconds
+from ebbtide.models.model import Model
+from ebbtide.models.ranking import rank_answers
+from ebbtide.models.replay import predict_answers
+from ebbtide.progress import Progress, silent
+
+SAMPLE = "sample"
+"""Stands for the bundled log of simulated answers, unless there is a file of that name."""
+
+_logger = logging.getLogger("ebbtide")
+
+
+def read_log(
+    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str = "UTC", date_order: str | None = None
+) -> Log:
+    """Read and check a log. The other functions do this themselves; call it to give options, or to read only once.
+
+    Whatever the reader had to decide is logged as a warning, and kept in the log's `notices`.
+
+    Args:
+        log: A path, a table or a list of dicts.
+        columns: The header to read each log column from, as in `{"item": "Word"}`.
+        timezone: The zone of times that name none.
+        date_order: `dmy`, `mdy` or `ymd`, where the dates themselves leave it open.
+    """
+    if isinstance(log, Log):
+        return log
+    if isinstance(log, str | os.PathLike) and str(log) == SAMPLE and not Path(log).exists():
+        _logger.warning("The sample is simulated: no real person gave these answers.")
+        log = files("ebbtide") / "samples" / "simulated-answers.csv"
+    checked = reader.read_log(log, ReadOptions(columns or {}, timezone, date_order))
+    for notice in checked.notices:
+        _logger.warning(notice)
+    return checked
+
+
+def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | float = 0) -> Floats:
+    """Return for every row, in input order, the chance of a right answer given only earlier rows.
+
+    Args:
+        log: The answers.
+        model: `adaptive` (the default), `rpl`, `mlr`, `strength`, a fitted model or the path of its file.
+        lead: Use only rows at least this much older, as a forecast must: `"12h"`, a timedelta, or seconds.
+    """
+    lead = parse_duration(lead) if isinstance(lead, str) else lead
+    lead = lead.total_seconds() if isinstance(lead, timedelta) else lead
+    if not lead >= 0:
+        raise InputError(f"the lead is {lead} seconds; it must be 0 or more")
+    model, checked = load_model(model), read_log(log)
+    return checked.spread(predict_answers(model, checked.answers, lead))
+
+
+def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str | int | None = None) -> pl.DataFrame:
+    """List cards weakest first: `learner`, `item`, `cue`, recall `p`, `answers`, and the time of the `last`.
+
+    Args:
+        log: The answers. Those given after `at` are left out.
+        model: As in `predict`.
+        at: When; by default now, or the time of the last answer if that is later.
+        learner: Whose cards; by default everyone's.
+    """
+    model, answers = load_model(model), read_log(log).answers
+    if learner is not None:
+        answers = _answers_of(str(learner), answers)
+    return rank_answers(
+        model, answers, ranking_time(answers) if at is None else datetime.fromtimestamp(seconds(at), UTC)
+    )
+
+
+def ranking_time(answers: pl.DataFrame) -> datetime:
+    """Return the time at which `rank` works unless it is told another."""
+    now, last = datetime.now(UTC), answers["time"].max()
+    return max(now, last) if isinstance(last, datetime) else now
+
+
+def _answers_of(learner: str, answers: pl.DataFrame) -> pl.DataFrame:
+    own = answers.filter(pl.col("learner").cast(pl.String) == learner)
+    if own.is_empty():
+        known = ", ".join(answers["learner"].unique(maintain_order=True).head(5).cast(pl.String))
+        raise InputError(f'the log has no learner "{learner}"; its first learners are: {known or "none"}')
+    return own
+
+
+def fit(
+    log: Any,
+    model: ModelSource = None,
+    *,
+    method: Method = "scoring",
+    windows: WindowChoice = None,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Model:
+    """Fit a model to a log. The result's `summary` says what was found, and its notices are logged as warnings.
+
+    The model comes back unchanged if the log is too thin, or if a trial fit does worse on held-out answers.
+
+    Args:
+        log: The answers.
+        model: The model to start from, as in `predict`.
+        method: For `rpl` and `strength`: Fisher `scoring`, or the paper's far slower `nelder-mead`.
+        windows: For `mlr`: the paper's n, m and l, or `"auto"` to choose them by significance.
+        force: Return the fitted values even where they cannot be trusted.
+        progress: Is told how the work is going.
+    """
+    from ebbtide.fitting.fit import fit_shards
+
+    start, shards = load_model(model), LocalShards(encode(read_log(log).answers))
+    if not shards.blocks:
+        raise InputError("the log has no rows, so there is nothing to fit")
+    fitted = fit_shards(shards, start, method=method, windows=windows, force=force, progress=progress)
+    for notice in fitted.summary.notices if fitted.summary else ():
+        _logger.warning(notice)
+    return fitted

@@ -1,0 +1,76 @@
+"""`ebbtide fit`."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ebbtide.cli.console import print_json, print_table, progress_bar, warn
+from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.options import Json, LogPath, ModelName, open_log
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    from ebbtide.fitting.job import WindowChoice
+    from ebbtide.models.model import Estimate, FitSummary
+
+
+def command(
+    log: LogPath,
+    model: ModelName = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the model.")] = None,
+    method: Annotated[
+        Literal["scoring", "nelder-mead"], typer.Option(help="For rpl and strength; the paper used Nelder-Mead.")
+    ] = "scoring",
+    windows: Annotated[
+        str | None, typer.Option(metavar="N,M,L|auto", help="For mlr: how many past trials count; auto tests each.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Keep the fit even where it cannot be trusted.")] = False,
+    json: Json = False,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    date_order: DateOrder = None,
+) -> None:
+    """Fit a model to a log, and check it on answers that the fit did not see."""
+    from ebbtide import api
+
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"{output} cannot be written; name a file in a folder that exists")
+    sizes, checked = _parse_windows(windows), open_log(log, read_options(column, timezone, date_order), output)
+    with progress_bar() as progress:
+        fitted = api.fit(checked, model, method=method, windows=sizes, force=force, progress=progress)
+    assert fitted.summary
+    if output:
+        fitted.save(output)
+    if json:
+        print_json({"model": fitted.name, **asdict(fitted.summary)})
+    else:
+        _print_summary(fitted.name, fitted.summary)
+    warn(f"Wrote {output}; use it with --model {output}" if output else "To keep this model, pass -o FILE.")
+
+
+def _parse_windows(text: str | None) -> "WindowChoice":
+    if text is None:
+        return None
+    if text.lower() == "auto":
+        return "auto"
+    if sizes := re.fullmatch(r"(\d+), ?(\d+), ?(\d+)", text):
+        return int(sizes[1]), int(sizes[2]), int(sizes[3])
+    raise InputError(f'--windows "{text}" must be three whole numbers, such as 6,5,3, or auto')
+
+
+def _print_summary(name: str, summary: "FitSummary") -> None:
+    print(f"{name}, {'fitted to' if summary.changed else 'unchanged by'} {summary.answers:,} answers")
+    if any(estimate.error for estimate in summary.estimates):
+        print_table(["coefficient", "value", "std err", "z", "p", "2.5%", "97.5%"], map(_cells, summary.estimates))
+    elif summary.estimates:
+        print_table(["parameter", "value"], ([row.name, f"{row.value:.6g}"] for row in summary.estimates))
+    if summary.held_out_loss is not None:
+        print(f"Log loss on held-out answers: {summary.start_loss:.4f} before, {summary.held_out_loss:.4f} after")
+
+
+def _cells(row: "Estimate") -> list[str]:
+    figures = (row.value, 4), (row.error, 4), (row.z, 3), (row.p, 3), (row.low, 3), (row.high, 3)
+    return [row.name, *("" if figure is None else f"{figure:.{places}f}" for figure, places in figures)]

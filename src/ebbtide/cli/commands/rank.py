@@ -1,0 +1,68 @@
+"""`ebbtide rank`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ebbtide.cli.console import print_json, print_table, warn
+from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.options import Json, LogPath, ModelName, TableOutput, open_log
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SCREENFUL = 30
+
+
+def command(
+    log: LogPath,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")
+    ] = None,
+    learner: Annotated[str | None, typer.Option(metavar="ID", help="Only this learner's cards.")] = None,
+    model: ModelName = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the N weakest cards.")] = None,
+    output: TableOutput = None,
+    json: Json = False,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    date_order: DateOrder = None,
+) -> None:
+    """List each card's recall probability, weakest first."""
+    from zoneinfo import ZoneInfo
+
+    from ebbtide import api
+    from ebbtide.log.times import parse_time
+    from ebbtide.log.writer import check_output, write_table
+    from ebbtide.models.files import load_model
+
+    options, chosen = read_options(column, timezone, date_order), load_model(model)
+    when, output = parse_time(at, options) if at else None, output and check_output(output)
+    checked = open_log(log, options, output)
+    when = (when or api.ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
+    cards = api.rank(checked, chosen, at=when, learner=learner)[:top]
+    if output:
+        write_table(cards, output)
+        warn(f"Wrote {cards.height:,} cards to {output}")
+    if json:
+        print_json({"at": when, "model": chosen.name, "cards": cards.to_dicts()})
+    elif not output:
+        shown = cards.head(_SCREENFUL) if top is None and sys.stdout.isatty() else cards
+        _print_cards(shown, f"Recall on {when:%Y-%m-%d at %H:%M %Z}, by the {chosen.name} model", timezone)
+        if shown.height < cards.height:
+            warn(f"These are the weakest {shown.height} of {cards.height:,} cards; for more, pass --top or -o.")
+
+
+def _print_cards(cards: "pl.DataFrame", title: str, timezone: str) -> None:
+    import polars as pl
+
+    text = cards.drop("p", "answers", "last").cast(pl.String).fill_null("")
+    if text["learner"].n_unique() <= 1:
+        text = text.drop("learner")
+    last = cards["last"].dt.convert_time_zone(timezone).dt.to_string("%Y-%m-%d %H:%M")
+    figures = zip(cards["p"], cards["answers"], last, strict=True)
+    rows = (
+        [*names, f"{p:.1%}", str(count), time] for names, (p, count, time) in zip(text.rows(), figures, strict=True)
+    )
+    print_table([*text.columns, "recall", "answers", "last seen"], rows, title=title, text_columns=text.width)

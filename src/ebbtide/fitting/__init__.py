@@ -1,0 +1,1 @@
+"""Fitting models to answer logs, as sums over blocks of learners."""

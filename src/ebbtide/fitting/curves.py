@@ -1,0 +1,89 @@
+"""Fit the few parameters of `rpl` and `strength`.
+
+Slopes come from replaying the log with each parameter nudged, so a model's equations exist only in its kernels.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from ebbtide.fitting.job import Job
+from ebbtide.fitting.likelihood import Score, chances, loss_of, score_of, scored_rows
+from ebbtide.fitting.newton import Problem, Solution, informative, maximise
+from ebbtide.fitting.summary import summarise
+from ebbtide.models.contract import Floats
+from ebbtide.models.encoding import Histories
+from ebbtide.models.model import Estimate, Model
+
+Bounds = Mapping[str, tuple[float, float]]
+
+_NUDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    """A model's parameters as a vector, with logarithms in place of those that must stay positive."""
+
+    model: Model
+    low: Floats
+    high: Floats
+
+    def of(self, parameters: Floats) -> Floats:
+        """Return the point at which the model has these parameters."""
+        return np.log(parameters, out=parameters.copy(), where=self.low > 0)
+
+    def model_at(self, point: Floats) -> Model:
+        """Return the model at a point."""
+        parameters = np.exp(point, out=point.copy(), where=self.low > 0).clip(self.low, self.high)
+        return Model(self.model.family, self.model.family.parameters(*parameters.tolist()))
+
+
+def fit_curves(bounds: Bounds, job: Job) -> Model:
+    """Find the parameters of greatest likelihood within bounds."""
+    names = job.start.parameters._fields
+    space = Coordinates(job.start, *np.array([bounds[name] for name in names]).T)
+    low, high, passes = space.of(space.low), space.of(space.high), count()
+
+    def loss(point: Floats) -> float:
+        job.progress(f"Fitting {job.start.name}", next(passes), None)
+        return job.shards.total(partial(loss_of, space.model_at(point), 0, job.share)).total
+
+    def score(point: Floats) -> Score:
+        nudges = np.where(point + _NUDGE > high, -_NUDGE, _NUDGE)
+        nudged = [space.model_at(near) for near in point + np.diag(nudges)]
+        return job.shards.total(partial(_block_score, space.model_at(point), nudged, nudges, job.share))
+
+    optimise = maximise if job.method == "scoring" else _nelder_mead
+    best = optimise(Problem(loss, score, low, high, tolerance=1e-3), space.of(np.array(job.guess.parameters)))
+    fitted = space.model_at(best.values)
+    kept = {name: getattr(job.guess.parameters, name) for name, free in zip(names, best.free, strict=True) if not free}
+    parameters = fitted.parameters._replace(**kept)
+    estimates = [Estimate(name, value) for name, value in parameters._asdict().items()]
+    return replace(fitted, parameters=parameters, summary=summarise(best, estimates))
+
+
+def _block_score(model: Model, nudged: list[Model], nudges: Floats, share: float, block: Histories) -> Score:
+    p, slopes = chances(model, block), np.empty((len(nudged), len(block.answers)), np.float32)
+    spread = p * (1 - p)
+    for slope, near, nudge in zip(slopes, nudged, nudges, strict=True):
+        slope[:] = (chances(near, block) - p) / (nudge * spread)
+    return score_of(slopes, p, block.answers, scored_rows(block, 0, share))
+
+
+def _nelder_mead(problem: Problem, values: Floats) -> Solution:
+    """Search without slopes, as the paper did."""
+    from scipy.optimize import minimize
+
+    free, values = informative(problem.score(values)), values.copy()
+
+    def loss(moving: Floats) -> float:
+        values[free] = moving
+        return problem.loss(values)
+
+    if free.any():
+        bounds = list(zip(problem.low[free], problem.high[free], strict=True))
+        values[free] = minimize(loss, values[free], method="Nelder-Mead", bounds=bounds).x
+    return Solution(values, problem.score(values), free)

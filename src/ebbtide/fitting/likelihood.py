@@ -1,0 +1,126 @@
+"""The likelihood of a log under any model, and its slope and curvature."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ebbtide.compiled import kernel, vector_kernel
+from ebbtide.models.contract import Floats, Records, is_correct
+from ebbtide.models.encoding import Histories
+from ebbtide.models.model import Model
+from ebbtide.models.replay import predict_block
+
+# RPL is certain of a card just answered, so a single slip at that moment would make every fit infinitely unlikely.
+_DOUBT = 1e-4
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Negative log likelihood, summed over some answers."""
+
+    total: float
+    answers: int
+
+    def __add__(self, other: Self) -> "Loss":
+        return Loss(self.total + other.total, self.answers + other.answers)
+
+    @property
+    def mean(self) -> float:
+        """The log loss."""
+        return self.total / max(self.answers, 1)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A loss, with the gradient of the log likelihood and the Fisher information."""
+
+    loss: Loss
+    gradient: Floats
+    information: Floats
+
+    def __add__(self, other: Self) -> "Score":
+        return Score(self.loss + other.loss, self.gradient + other.gradient, self.information + other.information)
+
+
+def scored_rows(block: Histories, since: float, until: float) -> NDArray[np.bool_]:
+    """Mark the answers with an outcome that lie between two shares of their learner's history."""
+    scored = np.zeros(len(block.answers), np.bool_)
+    _mark(block.learners, block.answers, float(since), float(until), scored)
+    return scored
+
+
+def chances(model: Model, block: Histories) -> Floats:
+    """Predict a block's answers, never with certainty."""
+    return _DOUBT + (1 - 2 * _DOUBT) * predict_block(model, block)
+
+
+def loss_of(model: Model, since: float, until: float, block: Histories) -> Loss:
+    """Sum the loss between two shares of each learner's history."""
+    return Loss(*summed_loss(chances(model, block), block.answers, scored_rows(block, since, until)))
+
+
+@kernel
+def _mark(learners: Records, answers: Records, since: float, until: float, scored: NDArray[np.bool_]) -> None:
+    for span in learners:
+        for row in range(int(since * span.answers), int(until * span.answers)):
+            scored[span.first_answer + row] = answers[span.first_answer + row].grade > 0
+
+
+@kernel
+def summed_loss(p: Floats, answers: Records, scored: NDArray[np.bool_]) -> tuple[float, int]:
+    """Return the negative log likelihood of the scored answers, and their number."""
+    loss, likelihood, count = 0.0, 1.0, 0
+    for row in range(len(p)):
+        if scored[row]:
+            likelihood *= p[row] if is_correct(answers[row]) else 1 - p[row]
+            count += 1
+            if likelihood < 1e-200:  # one logarithm serves hundreds of answers
+                loss, likelihood = loss - math.log(likelihood), 1.0
+    return loss - math.log(likelihood), count
+
+
+def score_of(slopes: NDArray[Any], p: Floats, answers: Records, scored: NDArray[np.bool_]) -> Score:
+    """Work out a score from predictions and the slopes of their log odds, which have a row for each parameter."""
+    gradient, information = np.zeros(len(slopes)), np.zeros((len(slopes), len(slopes)))
+    _accumulate(slopes, p, answers, scored, np.empty((3, _TILE)), gradient, information)
+    return Score(Loss(*summed_loss(p, answers, scored)), gradient, information)
+
+
+_TILE = 256  # this many answers' slopes stay in the processor's fastest cache
+
+
+@kernel
+def _accumulate(
+    slopes: NDArray[Any],
+    p: Floats,
+    answers: Records,
+    scored: NDArray[np.bool_],
+    scratch: Floats,
+    gradient: Floats,
+    information: Floats,
+) -> None:
+    residual, weight, weighted = scratch[0], scratch[1], scratch[2]
+    for first in range(0, len(p), _TILE):
+        end = min(first + _TILE, len(p))
+        for row in range(first, end):
+            residual[row - first] = (is_correct(answers[row]) - p[row]) * scored[row]
+            weight[row - first] = p[row] * (1 - p[row]) * scored[row]
+        for i in range(len(slopes)):
+            slope = slopes[i, first:end]
+            gradient[i] += _dot(slope, residual)
+            for row in range(len(slope)):
+                weighted[row] = slope[row] * weight[row]
+            for j in range(i + 1):
+                information[i, j] += _dot(slopes[j, first:end], weighted)
+                information[j, i] = information[i, j]
+
+
+@vector_kernel
+def _dot(shorter: NDArray[Any], longer: Floats) -> float:
+    total = 0.0
+    for index in range(len(shorter)):
+        total += shorter[index] * longer[index]
+    return total

@@ -1,0 +1,107 @@
+"""Fit `mlr` by Newton-Raphson, with the statistics of the paper's Table 1."""
+
+from functools import lru_cache, partial
+from itertools import count
+from statistics import NormalDist
+
+import numpy as np
+
+from ebbtide.compiled import kernel
+from ebbtide.fitting.job import Job
+from ebbtide.fitting.likelihood import Score, score_of, scored_rows
+from ebbtide.fitting.newton import Problem, Solution, maximise
+from ebbtide.fitting.predictors import predictor_chunks
+from ebbtide.fitting.summary import summarise
+from ebbtide.models import mlr
+from ebbtide.models.contract import Floats, logistic
+from ebbtide.models.encoding import Histories
+from ebbtide.models.mlr import MlrParameters, Windows
+from ebbtide.models.model import Estimate, Model
+
+SIGNIFICANCE = 0.05
+
+_LARGEST = 15.0  # where a predictor settles the outcome by itself, its coefficient would grow without end
+
+
+def fit_regression(job: Job) -> Model:
+    """Fit the coefficients for the windows that the job names, chooses by significance, or started with."""
+    if job.windows == "auto":
+        return _choose_windows(job)
+    return _fit(job, Windows(*job.windows or mlr.windows_of(job.start.parameters)), job.guess)
+
+
+def _choose_windows(job: Job) -> Model:
+    """Lengthen each window in turn for as long as its new coefficient is significant, as the paper did."""
+    best, growing = _fit(job, Windows(1, 1, 1), job.guess), dict(zip(Windows._fields, "cts", strict=True))
+    while growing:
+        for window, letter in list(growing.items()):
+            windows = mlr.windows_of(best.parameters)
+            size = getattr(windows, window) + 1
+            longer = _fit(job, windows._replace(**{window: size}), best) if size <= mlr.MAX_WINDOW else None
+            if longer and _is_significant(longer, f"w_{letter}{size}"):
+                best = longer
+            else:
+                del growing[window]
+    return best
+
+
+def _is_significant(model: Model, name: str) -> bool:
+    estimates = model.summary.estimates if model.summary else ()
+    return any(row.name == name and row.p is not None and row.p < SIGNIFICANCE for row in estimates)
+
+
+def _fit(job: Job, windows: Windows, guess: Model) -> Model:
+    passes = count()
+
+    @lru_cache(maxsize=1)  # the loss costs as much as the score, which is wanted next
+    def score(*weights: float) -> Score:
+        job.progress("Fitting mlr", next(passes), None)
+        return job.shards.total(partial(_block_score, np.array(weights), windows, job.share))
+
+    start = np.hstack(mlr.with_windows(guess.parameters, windows))
+    bound = np.full(len(start), _LARGEST)
+    best = maximise(Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-7), start)
+    return Model(mlr.FAMILY, _parameters(best.values, windows), summary=summarise(best, _table(best, windows)))
+
+
+def _parameters(weights: Floats, windows: Windows) -> MlrParameters:
+    outcomes, delays, spacings, rest = np.split(weights[1:], np.cumsum(windows))
+    return MlrParameters(float(weights[0]), outcomes, delays, spacings, *rest.tolist())
+
+
+def _table(best: Solution, windows: Windows) -> list[Estimate]:
+    """Name the coefficients as the paper does, and give each that the log pins down its Wald statistics."""
+    numbered = (f"w_{letter}{back + 1}" for letter, size in zip("cts", windows, strict=True) for back in range(size))
+    information = best.score.information * np.outer(best.free, best.free)
+    covariance = np.linalg.pinv(information, rcond=1e-12, hermitian=True)
+    identified = np.isclose(np.diag(covariance @ information), 1, atol=1e-3)  # false where predictors coincide
+    normal, table = NormalDist(), []
+    for row, name in enumerate(["beta", *numbered, "w_r0", "w_r1", "w_r2"]):
+        value = float(best.values[row])
+        if identified[row]:
+            error = float(np.sqrt(covariance[row, row]))
+            z, margin = value / error, normal.inv_cdf(1 - SIGNIFICANCE / 2) * error
+            table.append(Estimate(name, value, error, z, 2 * normal.cdf(-abs(z)), value - margin, value + margin))
+        else:
+            table.append(Estimate(name, value))
+    return table
+
+
+def _block_score(weights: Floats, windows: Windows, share: float, block: Histories) -> Score:
+    scored, scores = scored_rows(block, 0, share), []
+    for rows, predictors in predictor_chunks(block, windows):
+        p = np.empty(predictors.shape[1])
+        _chances(weights, predictors, p)
+        scores.append(score_of(predictors, p, block.answers[rows], scored[rows]))
+    return sum(scores[1:], scores[0])
+
+
+@kernel
+def _chances(weights: Floats, predictors: Floats, p: Floats) -> None:
+    for row in range(len(p)):
+        p[row] = 0.0
+    for index in range(len(weights)):
+        for row in range(len(p)):
+            p[row] += weights[index] * predictors[index, row]
+    for row in range(len(p)):
+        p[row] = logistic(p[row])

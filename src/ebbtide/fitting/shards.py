@@ -1,0 +1,39 @@
+"""A log as a fit sees it: blocks of whole learners, over which it can only add things up."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Protocol, TypeVar
+
+from ebbtide.models.encoding import Histories
+from ebbtide.threads import map_threads
+
+Sum = TypeVar("Sum")
+
+
+class Shards(Protocol):
+    """Blocks of learners that may lie in this process, on disk or on other machines."""
+
+    def total(self, work: Callable[[Histories], Sum]) -> Sum:
+        """Do `work` on every block and add the results with `+`. Both `work` and its results must pickle."""
+
+    def sample(self, answers: int) -> "Shards":
+        """Pick blocks from all over the log that hold at least about so many answers."""
+
+
+@dataclass(frozen=True)
+class LocalShards:
+    """Blocks in this process's memory."""
+
+    blocks: Sequence[Histories]
+
+    def total(self, work: Callable[[Histories], Sum]) -> Sum:
+        """Do `work` on threads, and add the results in a fixed order."""
+        return reduce(operator.add, map_threads(work, self.blocks))
+
+    def sample(self, answers: int) -> "LocalShards":
+        """Pick evenly spaced blocks."""
+        stride = math.floor(sum(len(block.answers) for block in self.blocks) / answers)
+        return LocalShards(self.blocks[:: max(stride, 1)])
