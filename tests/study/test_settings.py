@@ -1,0 +1,37 @@
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+
+from ebbtide.errors import InputError
+from ebbtide.study.settings import Settings
+
+
+def test_settings_survive_json():
+    exams = {"a": date(2027, 6, 1), "b": datetime(2027, 6, 2, 14, tzinfo=UTC), "c": "2027-06-03 09:30"}
+    settings = Settings("exam", 35, exams, 0.85, ["recall"], "backward", True, "Europe/Paris", 3, 7)
+    assert Settings.from_json(json.loads(json.dumps(settings.to_json()))) == settings
+    assert settings.cues == ("backward",)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"policy": "best"},
+        {"minutes": 0},
+        {"minutes": float("nan")},
+        {"minutes": "20"},
+        {"target": 90},
+        {"formats": []},
+        {"formats": ["typed"]},
+        {"zone": "Mars/Olympus"},
+        {"zone": "Europe"},
+        {"rollover": 24},
+        {"exams": {"a": "soon"}},
+        {"exams": {"a": 5}},
+        {"colour": "red"},
+    ],
+)
+def test_a_wrong_setting_is_named(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong)).removesuffix("s")):
+        Settings.from_json(wrong)
