@@ -14,8 +14,8 @@ from scipy.special import expit, logit
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records
 from ebbtide.study.agenda import Agenda, recall_at, take_in
-from ebbtide.study.calendar import DAY, MINUTE
-from ebbtide.study.planner import USUAL_SITTING, Planner, recall_all
+from ebbtide.study.calendar import DAY, HOUR, MINUTE
+from ebbtide.study.planner import Planner, recall_all
 from ebbtide.study.policies.shortlist import Shortlist, blank_shortlist, choose_quickly
 from ebbtide.threads import map_threads
 
@@ -24,6 +24,7 @@ MAX_DAYS = 366
 
 MAX_MINUTES_NEEDED = 480
 
+_USUAL_SITTING = 12 * HOUR  # after the rollover
 _MOST_RUNS = 8
 _WORK = 2e6  # roughly how many cards the runs of one forecast may weigh; a large job gets fewer runs
 _MODEL_ERROR = 0.5  # the standard deviation, in log odds, of an error that all of a learner's cards share
@@ -128,15 +129,13 @@ class Forecaster:
         return all(np.mean([run.recall[position] for run in runs]) >= target for position in range(len(self.exams)))
 
     def _sittings(self, days: int) -> Iterator[tuple[date, float]]:
-        calendar, last_exam = self.planner.settings.calendar, max((exam.time for exam in self.exams), default=0.0)
-        today = calendar.day(self.now)
+        """Expect a sitting now and each day from tomorrow, but count on none before an exam on the exam's own day."""
+        calendar = self.planner.settings.calendar
+        today, exams = calendar.day(self.now), {calendar.day(exam.time): exam.time for exam in self.exams}
         yield today, self.now
-        for ahead in range(1, MAX_DAYS):
+        for ahead in range(1, min(max(days, (max(exams, default=today) - today).days), MAX_DAYS)):
             day = today + timedelta(days=ahead)
-            start = calendar.start(day) + USUAL_SITTING
-            if ahead >= days and start >= last_exam:
-                return
-            yield day, start
+            yield day, max(calendar.start(day) + _USUAL_SITTING, exams.get(day, 0.0))
 
     def _runs(self, days: int) -> list[_Run]:
         starts = [start for _, start in self._sittings(days)]

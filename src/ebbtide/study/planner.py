@@ -23,14 +23,11 @@ from ebbtide.study.agenda import (
     note_recent,
     recall_at,
 )
-from ebbtide.study.calendar import DAY, HOUR
+from ebbtide.study.calendar import DAY, MINUTE
 from ebbtide.study.pace import Pace, seconds_spent
 from ebbtide.study.policies.gain import HORIZON
 from ebbtide.study.policies.weights import TUNED, Tuning
 from ebbtide.study.settings import POLICIES, Settings
-
-USUAL_SITTING = 12 * HOUR
-"""How far into each coming study day the learner is expected to sit down."""
 
 NO_TRACES = np.zeros(0, strength.TRACE)
 
@@ -60,16 +57,16 @@ class Planner:
     def agenda(self, memory: Memory, now: float, pace: Pace, traces: Records = NO_TRACES) -> Agenda:
         """Make the agenda of the day that `now` is in, with nothing answered yet."""
         settings, calendar = self.settings, self.settings.calendar
-        policy, end = POLICIES.index(settings.policy or "exam"), calendar.end(calendar.day(now))
+        policy, day = POLICIES.index(settings.policy or "exam"), calendar.day(now)
         exams = self.exam_moments(now) if policy == EXAM else [math.inf] * len(self.exams)
-        slots, courses, today = np.zeros(len(self.cards), SLOT), self._courses(exams, end), np.zeros(1, TODAY)
+        slots, courses, today = np.zeros(len(self.cards), SLOT), self._courses(exams, day), np.zeros(1, TODAY)
         _lay_out(memory.usage, self.cards, self.decks, self.courses, slots, courses, today)
-        return Agenda(policy, settings.target, 60 * settings.minutes, end, pace, slots, courses, today, traces)
+        budget, end = MINUTE * settings.minutes, calendar.end(day)
+        return Agenda(policy, settings.target, budget, end, pace, slots, courses, today, traces)
 
-    def _courses(self, exams: list[float], end: float) -> Records:
-        later = [
-            math.inf if exam == math.inf else max(0, math.ceil((exam - end - USUAL_SITTING) / DAY)) for exam in exams
-        ]
+    def _courses(self, exams: list[float], day: date) -> Records:
+        calendar = self.settings.calendar
+        later = [math.inf if exam == math.inf else max(0, (calendar.day(exam) - day).days - 1) for exam in exams]
         days = [1 + min(count, HORIZON / DAY) for count in later]
         courses = []
         for exam, later_days, days_left in zip(exams, later, days, strict=True):

@@ -15,7 +15,8 @@ class Syllabus:
     """What there is to ask. It knows no learner, so one can serve many sessions.
 
     A learner knows a card by its item and cue alone. So where a deck uses an earlier deck's id for a different fact,
-    its item is renamed `<deck name>::<item>`; and a card that is in several decks is asked once.
+    its item is renamed `<deck name>::<item>`, unless `keep_apart` is off because the ids are known to be unique.
+    A card that is in several decks is asked once.
 
     Attributes:
         cards: The cards to ask, in the order of their decks. A card's position here is its *place*.
@@ -24,8 +25,10 @@ class Syllabus:
         shared: A place and a deck's position, for each further deck that a card is in.
     """
 
-    def __init__(self, decks: Deck | Iterable[Deck], cues: Collection[str] | None = None) -> None:
-        self.decks = _kept_apart(_checked(decks))
+    def __init__(
+        self, decks: Deck | Iterable[Deck], cues: Collection[str] | None = None, *, keep_apart: bool = True
+    ) -> None:
+        self.decks = _kept_apart(_checked(decks)) if keep_apart else _checked(decks)
         self.cards: list[Card] = []
         self.shared: list[tuple[int, int]] = []
         self._places: dict[tuple[str, str], int] = {}
