@@ -11,6 +11,9 @@ from typing import Any
 import polars as pl
 
 from ebbtide.errors import InputError
+from ebbtide.evaluation.lineup import ModelChoice
+from ebbtide.evaluation.results import Evaluation
+from ebbtide.evaluation.splits import Split, SplitBy
 from ebbtide.fitting.job import Method, WindowChoice
 from ebbtide.fitting.shards import LocalShards
 from ebbtide.log import reader
@@ -64,12 +67,17 @@ def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | floa
         model: `adaptive` (the default), `rpl`, `mlr`, `strength`, a fitted model or the path of its file.
         lead: Use only rows at least this much older, as a forecast must: `"12h"`, a timedelta, or seconds.
     """
+    lead = _lead_seconds(lead)
+    model, checked = load_model(model), read_log(log)
+    return checked.spread(predict_answers(model, checked.answers, lead))
+
+
+def _lead_seconds(lead: timedelta | str | float) -> float:
     lead = parse_duration(lead) if isinstance(lead, str) else lead
     lead = lead.total_seconds() if isinstance(lead, timedelta) else lead
     if not lead >= 0:
         raise InputError(f"the lead is {lead} seconds; it must be 0 or more")
-    model, checked = load_model(model), read_log(log)
-    return checked.spread(predict_answers(model, checked.answers, lead))
+    return lead
 
 
 def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str | int | None = None) -> pl.DataFrame:
@@ -133,3 +141,41 @@ def fit(
     for notice in fitted.summary.notices if fitted.summary else ():
         _logger.warning(notice)
     return fitted
+
+
+def evaluate(
+    log: Any,
+    models: ModelChoice = None,
+    *,
+    split: SplitBy = "time",
+    holdout: float = 0.2,
+    folds: int = 1,
+    lead: timedelta | str | float = 0,
+    fit: bool = True,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Compare models on answers that they were not fitted to. The result's notices are also logged as warnings.
+
+    Args:
+        log: The answers.
+        models: One, a list, or a dict by label. A kind, such as `rpl` or `fsrs`, is fitted on the training part; a
+            `Model` or a model file is scored as it is. By default every kind, and FSRS if it is installed.
+        split: Hold out each learner's latest answers (`time`), or whole learners (`learner`).
+        holdout: The share that a fold holds out.
+        folds: How many such shares to hold out in turn, fitting anew for each.
+        lead: As in `predict`.
+        fit: If false, score every model as it ships.
+        force: As in `fit`.
+        progress: Is told how the work is going.
+    """
+    from ebbtide.evaluation.evaluate import evaluate_shards
+
+    plan, lead = Split(split, holdout, folds), _lead_seconds(lead)
+    shards = LocalShards(encode(read_log(log).answers))
+    if not shards.blocks:
+        raise InputError("the log has no rows, so there is nothing to evaluate")
+    evaluation = evaluate_shards(shards, models, plan, lead=lead, fit=fit, force=force, progress=progress)
+    for notice in evaluation.notices:
+        _logger.warning(notice)
+    return evaluation

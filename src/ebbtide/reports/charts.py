@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
@@ -18,8 +19,12 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 GREY = "#7b8794"
 """The colour of baselines and guides."""
 
-_INK, _RULE = "#243b53", "#c5ced8"
+INK = "#243b53"
+"""The colour of text and of observed data."""
+
+_RULE = "#c5ced8"
 _WIDTH_INCHES = 9.2
+_LEGEND_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 Panel = Callable[[Axes], object]
 """Draws one set of axes."""
@@ -55,20 +60,28 @@ class Chart:
             axes = figure.add_subplot(rows, columns, position)
             draw(axes)
             if axes.get_legend() is None and axes.get_legend_handles_labels()[1]:
-                axes.legend()
+                axes.legend(**(_LEGEND_BESIDE if columns == 1 else {}))
         return figure
+
+
+def log_time_axis(axes: Axes) -> None:
+    """Make a horizontal axis of seconds logarithmic, and mark it in everyday units."""
+    marks = {60: "1 min", 3600: "1 hour", 86_400: "1 day", 30 * 86_400: "1 month", 365 * 86_400: "1 year"}
+    axes.set_xscale("log")
+    axes.set_xticks(list(marks), list(marks.values()))
+    axes.minorticks_off()
 
 
 def _set_style() -> None:
     mpl.rcdefaults()
     mpl.rc("font", size=9.5, **{"sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"]})
-    mpl.rc("text", color=_INK, parse_math=False)  # a dollar sign in a user's label is only a dollar sign
+    mpl.rc("text", color=INK, parse_math=False)  # a dollar sign in a user's label is only a dollar sign
     mpl.rc("svg", fonttype="none", hashsalt="ebbtide")
-    mpl.rc("axes", prop_cycle=cycler(color=COLOURS), edgecolor=_RULE, labelcolor=_INK, grid=True, axisbelow=True)
+    mpl.rc("axes", prop_cycle=cycler(color=COLOURS), edgecolor=_RULE, labelcolor=INK, grid=True, axisbelow=True)
     mpl.rc("axes", titlelocation="left", titlesize=10.5, titleweight="bold")
     mpl.rc("axes.spines", top=False, right=False)
-    mpl.rc("xtick", color=_RULE, labelcolor=_INK)
-    mpl.rc("ytick", color=_RULE, labelcolor=_INK)
+    mpl.rc("xtick", color=_RULE, labelcolor=INK)
+    mpl.rc("ytick", color=_RULE, labelcolor=INK)
     mpl.rc("grid", color="#edf0f4")
     mpl.rc("lines", linewidth=1.8, markersize=4.5)
     mpl.rc("legend", edgecolor="none", framealpha=0.85)

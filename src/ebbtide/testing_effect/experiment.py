@@ -23,6 +23,11 @@ class Estimate(NamedTuple):
     mean: float
     standard_error: float
 
+    @classmethod
+    def of(cls, by_run: Floats) -> "Estimate":
+        """Average a figure that each run gives."""
+        return cls(float(by_run.mean()), float(by_run.std(ddof=1) / math.sqrt(len(by_run))))
+
     def __str__(self) -> str:
         return f"{self.mean:.4f} ± {self.standard_error:.4f}"
 
@@ -37,22 +42,22 @@ class Result:
     @property
     def so(self) -> Estimate:
         """The error on study-only items."""
-        return _estimate(self.so_by_run)
+        return Estimate.of(self.so_by_run)
 
     @property
     def ts(self) -> Estimate:
         """The error on test-then-study items."""
-        return _estimate(self.ts_by_run)
+        return Estimate.of(self.ts_by_run)
 
     @property
     def benefit(self) -> Estimate:
         """SO less TS, paired by run: above zero where testing helps."""
-        return _estimate(self.so_by_run - self.ts_by_run)
+        return Estimate.of(self.so_by_run - self.ts_by_run)
 
     @property
     def overall(self) -> Estimate:
         """The error on all items."""
-        return _estimate((self.so_by_run + self.ts_by_run) / 2)
+        return Estimate.of((self.so_by_run + self.ts_by_run) / 2)
 
     def __repr__(self) -> str:
         return f"Result(so={self.so}, ts={self.ts}, benefit={self.benefit})"
@@ -99,7 +104,3 @@ def best_learning_rate(
     middle = min(grid, key=error)
     best = optimize.minimize_scalar(error, bounds=(middle - spacing, middle + spacing), options={"xatol": 0.01})
     return math.exp(best.x)
-
-
-def _estimate(by_run: Floats) -> Estimate:
-    return Estimate(float(by_run.mean()), float(by_run.std(ddof=1) / math.sqrt(len(by_run))))

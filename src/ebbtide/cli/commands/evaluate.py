@@ -1,0 +1,120 @@
+"""`ebbtide evaluate`."""
+
+from json import dumps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
+from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.options import Json, LogPath, open_log
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    from ebbtide.evaluation.results import Evaluation
+
+
+def command(
+    log: LogPath,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="adaptive, rpl, mlr, strength, fsrs or a model file. Repeatable; all by default.",
+        ),
+    ] = None,
+    split: Annotated[
+        Literal["time", "learner"], typer.Option(help="Hold out each learner's latest answers, or whole learners.")
+    ] = "time",
+    holdout: Annotated[float, typer.Option(metavar="SHARE", help="The share that a fold holds out.")] = 0.2,
+    folds: Annotated[
+        int, typer.Option(metavar="N", help="Hold out so many shares in turn, fitting anew for each.")
+    ] = 1,
+    lead: Annotated[
+        str | None, typer.Option(metavar="SPAN", help="Predict only from rows at least this much older, as in 12h.")
+    ] = None,
+    fit: Annotated[bool, typer.Option(help="Fit the models on the training part, or score them as they ship.")] = True,
+    force: Annotated[bool, typer.Option("--force", help="Keep each fit even where it cannot be trusted.")] = False,
+    breakdowns: Annotated[
+        bool, typer.Option("--breakdowns", help="Also print log loss by format, gap and number of past trials.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write .json, .html, or a table such as .csv or .xlsx."),
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report with plots.")] = None,
+    json: Json = False,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    date_order: DateOrder = None,
+) -> None:
+    """Compare models, and FSRS if it is installed, on answers that they were not fitted to."""
+    from ebbtide import api
+
+    if report and not _is_page(report):
+        raise InputError(f"the report is a web page, so {report} must end in .html")
+    targets = [target for target in (output, report) if target]
+    for target in targets:
+        _check_target(target)
+    checked = open_log(log, read_options(column, timezone, date_order), output)
+    with progress_bar() as progress:
+        evaluation = api.evaluate(
+            checked,
+            models,
+            split=split,
+            holdout=holdout,
+            folds=folds,
+            lead=lead or 0,
+            fit=fit,
+            force=force,
+            progress=progress,
+        )
+    if json:
+        print_json(evaluation.to_dict())
+    else:
+        _print_tables(evaluation, breakdowns)
+    for target in targets:
+        _write(evaluation, target, log.name)
+        warn(f"Wrote {target}")
+
+
+def _is_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
+def _check_target(path: Path) -> None:
+    from ebbtide.log.writer import check_output
+
+    if not _is_page(path):
+        check_output(path)
+    elif path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+
+
+def _print_tables(evaluation: "Evaluation", breakdowns: bool) -> None:
+    from ebbtide.evaluation import wording
+
+    print(evaluation.method)
+    for name, comparison in evaluation.comparisons.items():
+        print(f"\n{wording.TITLES[name]}: {wording.size(comparison)}")
+        print_table(wording.SCORE_HEADERS, wording.score_rows(comparison))
+        for by, levels in comparison.breakdowns.items() if breakdowns else ():
+            print_table(*wording.breakdown_table(by, levels, comparison.ranking))
+        print(printable(wording.verdict(comparison)))
+    print(f"\n{wording.key(evaluation)}")
+
+
+def _write(evaluation: "Evaluation", path: Path, log_name: str) -> None:
+    from ebbtide.log.writer import write_table
+
+    if _is_page(path):
+        from ebbtide.reports.evaluation import write_evaluation
+
+        write_evaluation(evaluation, path, log_name)
+    elif path.suffix.lower() == ".json":
+        path.write_text(dumps(evaluation.to_dict(), indent=1), encoding="utf-8")
+    else:
+        write_table(evaluation.table(breakdowns=True), path)

@@ -1,0 +1,1 @@
+"""Compare models on answers that they were not fitted to."""

@@ -1,0 +1,133 @@
+"""Where each answer stands in its learner's history, and the breakdowns that follow from it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ebbtide.log.formats import FORMATS
+from ebbtide.models.contract import Floats
+from ebbtide.models.encoding import Histories
+
+Numbers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_HOUR, _DAY = 3600, 86_400
+SHORTEST_REVIEW_GAP = 12 * _HOUR
+
+_GAPS = {  # each level with the least that it holds
+    "first sight": -1,
+    "under 1 min": 0,
+    "1-10 min": 60,
+    "10-60 min": 600,
+    "1-12 h": _HOUR,
+    "12-48 h": SHORTEST_REVIEW_GAP,
+    "2-7 days": 2 * _DAY,
+    "7-30 days": 7 * _DAY,
+    "1-6 months": 30 * _DAY,
+    "6+ months": 180 * _DAY,
+}
+_PAST_TRIALS = {"0": 0, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5, "6-9": 6, "10+": 10}
+
+BREAKDOWNS = {"format": FORMATS, "gap": tuple(_GAPS), "past_trials": tuple(_PAST_TRIALS)}
+"""The levels of each way to split the answers."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Facts about a block's answers, each an array in the block's order that is worked out when first needed."""
+
+    block: Histories
+
+    @cached_property
+    def learner_hashes(self) -> Numbers:
+        """For each learner, a 31-bit number that depends on their id alone, on any machine."""
+        ids = self.block.table["learner"].gather(self.block.rows[self.block.learners["first_answer"]]).cast(pl.String)
+        digests = b"".join(hashlib.blake2s(name.encode(), digest_size=4).digest() for name in ids)
+        return np.frombuffer(digests, "<u4").astype(np.int64) >> 1
+
+    @cached_property
+    def learner(self) -> Numbers:
+        """The learner's position in the block."""
+        return np.repeat(np.arange(len(self.block.learners)), self.block.learners["answers"])
+
+    @cached_property
+    def card(self) -> Numbers:
+        """The card's position in the block."""
+        return np.asarray(self.block.learners["first_card"][self.learner] + self.block.answers["card"])
+
+    @cached_property
+    def card_draw(self) -> Floats:
+        """A number for the card, spread evenly from 0 to 1, by which to sample whole cards."""
+        golden_ratio = (1 + 5**0.5) / 2
+        return np.asarray((self.learner_hashes[self.learner] / 2**31 + self.block.answers["card"] * golden_ratio) % 1)
+
+    @cached_property
+    def item(self) -> Numbers:
+        """The item's number among its learner's."""
+        return np.asarray(self.block.links["item"][self.card], np.int64)
+
+    @cached_property
+    def graded(self) -> Mask:
+        """Whether it was right or wrong, rather than study-only."""
+        return np.asarray(self.block.answers["grade"] > 0)
+
+    @cached_property
+    def correct(self) -> Mask:
+        """Whether it was right."""
+        return np.asarray(self.block.answers["grade"] > 1)
+
+    @cached_property
+    def by_card(self) -> Numbers:
+        """The order that sorts the answers by card and then by time."""
+        return np.argsort(self.card, kind="stable")
+
+    @cached_property
+    def previous(self) -> Numbers:
+        """The card's row before this one; its first row points to itself."""
+        rows, previous = self.by_card, np.arange(len(self.card))
+        repeats = np.flatnonzero(np.diff(self.card[rows]) == 0)
+        previous[rows[repeats + 1]] = rows[repeats]
+        return previous
+
+    @cached_property
+    def gap(self) -> Floats:
+        """Seconds since the card's previous row, or -1 for its first."""
+        time = self.block.answers["time"]
+        return np.where(self.previous == np.arange(len(time)), -1, time - time[self.previous])
+
+    @cached_property
+    def day(self) -> Numbers:
+        """The study day. A log has no time zone, so each learner's day turns in their quietest stretch of hours."""
+        hours = (self.block.answers["time"] // _HOUR).astype(np.int64)
+        busy = np.bincount(self.learner * 24 + hours % 24, minlength=24 * len(self.block.learners)).reshape(-1, 24)
+        nearby = sum(np.roll(busy, shift, axis=1) / 2 ** abs(shift - 0.5) for shift in range(-3, 5))
+        return np.asarray((hours - np.argmin(nearby, axis=1)[self.learner]) // 24)
+
+    @cached_property
+    def days_since(self) -> Numbers:
+        """Study days since the card's previous row."""
+        return self.day - self.day[self.previous]
+
+    def earliest(self, counts: Numbers) -> Mask:
+        """Mark so many of each learner's first rows."""
+        lengths = np.column_stack([counts, self.block.learners["answers"] - counts])
+        return np.repeat(np.tile([True, False], len(counts)), lengths.ravel())
+
+    def reviews(self, lead: float = 0.0) -> Mask:
+        """Mark the answers that follow a real break: a new day, and 12 hours or `lead` since the card's last row."""
+        return self.graded & (self.days_since > 0) & (self.gap >= max(SHORTEST_REVIEW_GAP, lead))
+
+    def levels(self) -> NDArray[np.uint8]:
+        """Give each answer's level in each of the `BREAKDOWNS`. Past trials count all of an item's cues."""
+        items = pl.DataFrame({"learner": self.learner, "item": self.item})
+        past_trials = items.select(pl.col("item").cum_count().over("learner", "item") - 1).to_series().to_numpy()
+        levels = (
+            self.block.answers["format"],
+            np.digitize(self.gap, list(_GAPS.values())) - 1,
+            np.digitize(past_trials, list(_PAST_TRIALS.values())) - 1,
+        )
+        return np.stack(levels).astype(np.uint8)

@@ -1,0 +1,101 @@
+"""Fit models to the training part of a log, and compare them on the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import polars as pl
+
+from ebbtide.errors import InputError
+from ebbtide.evaluation import figures, fsrs
+from ebbtide.evaluation.context import BREAKDOWNS
+from ebbtide.evaluation.lineup import Lineup, ModelChoice
+from ebbtide.evaluation.results import FSRS, MEAN, Comparison, Evaluation
+from ebbtide.evaluation.scoring import Key, Scorer
+from ebbtide.evaluation.splits import Census, Fold, Split
+from ebbtide.evaluation.sums import Sums, Totals
+from ebbtide.evaluation.training import Survey, TrainingShards
+from ebbtide.fitting.fit import fit_shards
+from ebbtide.fitting.shards import Shards
+from ebbtide.progress import Progress, silent
+
+_FEW_OF_AN_OUTCOME = 30
+
+
+def evaluate_shards(
+    shards: Shards,
+    models: ModelChoice,
+    split: Split,
+    *,
+    lead: float = 0.0,
+    fit: bool = True,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Compare models on a log that is not empty. The arguments are those of `ebbtide.evaluate`; `lead` is seconds."""
+    lineup, census = Lineup.of(models), shards.total(Census.of)
+    if split.by == "learner" and census.learners == 1:
+        raise InputError("the log has one learner, so it cannot be split by learner; split it by time")
+    totals, scorers = Totals[Key, Sums](), []
+    for number in range(split.folds):
+        scorers.append(_prepare(shards, Fold(split, census, number), lineup, lead, fit, force, progress))
+        progress("Scoring held-out answers", number, split.folds)
+        totals += shards.total(scorers[-1])
+
+    labels = [*lineup.models, MEAN]
+    overall = _comparison(totals, "overall", labels)
+    if overall is None:
+        raise InputError(f"{split} holds no right or wrong answer to score; use a longer log or a larger holdout")
+    reviews = _comparison(totals, "reviews", [*labels, FSRS] if lineup.with_fsrs else labels)
+    notices = [*(_fit_notices(lineup, scorers, bool(reviews)) if fit else ()), *_log_notices(lineup, overall, reviews)]
+    method, clusters = _method(split, lead, fit and bool(lineup.to_fit or lineup.with_fsrs)), scorers[0].fold.clusters
+    return Evaluation(method, clusters, overall, reviews, tuple(dict.fromkeys(notices)), scorers[0].models)
+
+
+def _prepare(
+    shards: Shards, fold: Fold, lineup: Lineup, lead: float, fit: bool, force: bool, progress: Progress
+) -> Scorer:
+    """Fit everything that is to be fitted on a fold's training part."""
+    survey, models = shards.total(partial(Survey.of, fold, lead, lineup.with_fsrs and fit)), dict(lineup.models)
+    if fit and lineup.to_fit and not survey.outcomes.any():
+        raise InputError(f"holding out {fold.split} leaves no answers to fit to; lower the holdout or pass --no-fit")
+    for label, start in lineup.models.items():
+        if fit and label in lineup.to_fit:
+            models[label] = fit_shards(TrainingShards(shards, fold), start, force=force, progress=progress)
+    peer = fsrs.Peer(fsrs.fit(pl.concat(survey.cards)) if fit else None, personal=fit) if lineup.with_fsrs else None
+    return Scorer(fold, models, lead, survey.means, peer)
+
+
+def _comparison(totals: Mapping[Key, Sums], name: str, labels: Sequence[str]) -> Comparison | None:
+    if (name,) not in totals:
+        return None
+    parts = {
+        by: {level: totals[name, by, level] for level in levels if (name, by, level) in totals}
+        for by, levels in BREAKDOWNS.items()
+    }
+    return figures.comparison(labels, totals[name,], parts)
+
+
+def _method(split: Split, lead: float, fitted: bool) -> str:
+    rest = "Models were fitted on the rest" if fitted else "No model was fitted"
+    known = f"rows at least {lead / 3600:g} hours older" if lead else "earlier rows"
+    return f"Held out: {split}. {rest}, and each answer was predicted from its learner's {known}."
+
+
+def _fit_notices(lineup: Lineup, scorers: Sequence[Scorer], has_reviews: bool) -> Iterator[str]:
+    for scorer in scorers:
+        if has_reviews and scorer.peer and not scorer.peer.pooled:
+            yield "FSRS has its default weights, as its optimiser found too little to learn from in the training part."
+        for label, model in scorer.models.items():
+            if label not in lineup.to_fit:
+                yield f"{label} was scored as it is. If it was fitted on this log, its figures flatter it."
+            elif model.summary and not model.summary.changed:
+                yield from (f"{label}, on the training part: {notice}" for notice in model.summary.notices)
+
+
+def _log_notices(lineup: Lineup, overall: Comparison, reviews: Comparison | None) -> Iterator[str]:
+    right = round(overall.answers * (overall.observed.value or 0))
+    fewest, outcome = min((overall.answers - right, "wrong"), (right, "right"))
+    if fewest < _FEW_OF_AN_OUTCOME:
+        yield f"Only {fewest} of the held-out answers are {outcome}: too few to trust these figures or their intervals."
+    if lineup.with_fsrs and reviews is None:
+        yield "FSRS is left out: it counts whole days, and no held-out answer came a day after its card's last."

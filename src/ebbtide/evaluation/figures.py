@@ -1,0 +1,109 @@
+"""Turn sums into figures. Each interval is a jackknife: it follows the figure as each group in turn is left out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from ebbtide.evaluation.results import Band, Comparison, Difference, Interval, Score, Standings
+from ebbtide.evaluation.sums import Sums
+from ebbtide.models.contract import Floats
+
+_BANDS = 10
+_FEWEST_GROUPS = 3
+
+
+def comparison(models: Sequence[str], whole: Sums, parts: Mapping[str, Mapping[str, Sums]]) -> Comparison:
+    """Work out every figure for some answers, and for each level of each breakdown of them."""
+    with np.errstate(invalid="ignore", divide="ignore"):  # a figure that does not exist comes out as NaN, then None
+        samples = _jackknife(whole)
+        return Comparison(
+            **vars(_standings(models, samples)),
+            calibration={model: _calibration(samples, position) for position, model in enumerate(models)},
+            breakdowns={
+                by: {level: _standings(models, _jackknife(sums)) for level, sums in levels.items()}
+                for by, levels in parts.items()
+            },
+        )
+
+
+def _jackknife(sums: Sums) -> Sums:
+    """Replace the groups by samples: first all the answers, then all but each group that has any."""
+    present = sums.counts.any(axis=(1, 2, 3))
+    samples = {}
+    for name in ("counts", "predicted", "loss"):
+        groups = getattr(sums, name)[present]
+        total = groups.sum(axis=0, keepdims=True)
+        samples[name] = np.concatenate([total, total - groups])
+    return replace(sums, **samples)
+
+
+def _interval(samples: Floats, lowest: float = -math.inf, highest: float = math.inf) -> Interval:
+    value, left_out = float(samples[0]), samples[1:]
+    if math.isnan(value):
+        return Interval(None)
+    groups = len(left_out)
+    if groups < _FEWEST_GROUPS or np.isnan(left_out).any():
+        return Interval(value)
+    margin = float(stdtrit(groups - 1, 0.975) * math.sqrt((groups - 1) * left_out.var()))
+    return Interval(value, max(lowest, value - margin), min(highest, value + margin))
+
+
+def _share(right: NDArray[np.int64], answers: NDArray[np.int64]) -> Interval:
+    """Give a share of right answers. If all or none are right the groups cannot differ, so there is no interval."""
+    share = right / answers
+    return _interval(share, 0.0, 1.0) if 0 < share[0] < 1 else Interval(float(share[0]))
+
+
+def _standings(models: Sequence[str], samples: Sums) -> Standings:
+    wrong, right = samples.counts[:, 0].sum(axis=-1).T
+    answers = wrong + right
+    loss = (samples.loss / answers[:, None]).T
+    coarse_auc = _auc(samples.counts)
+    auc = (coarse_auc - coarse_auc[0] + _auc(samples.fine)).T  # fine bins give the value, coarse ones its spread
+    scores = {}
+    for position, model in enumerate(models):
+        _, right_in_band, predicted = _bands(samples, position)
+        scores[model] = Score(
+            log_loss=_interval(loss[position], 0.0),
+            auc=_interval(auc[position], 0.0, 1.0),
+            calibration_error=_interval(np.abs(right_in_band - predicted).sum(axis=1) / answers, 0.0, 1.0),
+            predicted=float(predicted[0].sum() / answers[0]),
+        )
+    differences = tuple(
+        Difference(models[one], models[other], _interval(loss[one] - loss[other]), _interval(auc[one] - auc[other]))
+        for one, other in combinations(range(len(models)), 2)
+    )
+    return Standings(int(answers[0]), _share(right, answers), scores, differences)
+
+
+def _auc(counts: NDArray[np.int64]) -> Floats:
+    """Find the chance that a right answer lies in a higher bin than a wrong one; a tie counts half."""
+    wrong, right = np.moveaxis(counts.astype(np.float64), -2, 0)
+    beaten = wrong.cumsum(axis=-1) - wrong / 2
+    return np.asarray((right * beaten).sum(axis=-1) / (right.sum(axis=-1) * wrong.sum(axis=-1)))
+
+
+def _bands(samples: Sums, model: int) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
+    """Join bins into bands of about equal size; return their answers, right answers and summed predictions."""
+    answers, right = samples.counts[:, model].sum(axis=1), samples.counts[:, model, 1]
+    filled = np.flatnonzero(answers[0])
+    sizes = answers[0, filled]
+    band = (sizes.cumsum() - sizes / 2) * _BANDS // sizes.sum()
+    starts = filled[np.flatnonzero(np.diff(band, prepend=-1))]
+    return (
+        np.add.reduceat(answers, starts, axis=1),
+        np.add.reduceat(right, starts, axis=1),
+        np.add.reduceat(samples.predicted[:, model], starts, axis=1),
+    )
+
+
+def _calibration(samples: Sums, model: int) -> tuple[Band, ...]:
+    return tuple(
+        Band(int(answers[0]), float(predicted[0] / answers[0]), _share(right, answers))
+        for answers, right, predicted in zip(*(sums.T for sums in _bands(samples, model)), strict=True)
+    )

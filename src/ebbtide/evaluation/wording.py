@@ -1,0 +1,72 @@
+"""An evaluation in words and rows of text, the same in the terminal and in the report."""
+
+from collections.abc import Mapping
+
+from ebbtide.evaluation.results import FSRS, MEAN, Evaluation, Standings
+
+TITLES = {"overall": "All held-out answers", "reviews": "Reviews on a later day"}
+BREAKDOWN_TITLES = {"format": "Format", "gap": "Gap", "past_trials": "Past trials"}
+SCORE_HEADERS = ("Model", "Log loss", "Behind the best", "AUC", "Calibration error")
+
+_CLUSTERS = {
+    "learner": "clustered by learner",
+    "day": "clustered by study day; with so few learners they say nothing of other people",
+    "item": "clustered by item; with so few learners and days they say nothing of other people or days",
+}
+
+
+def display_name(model: str) -> str:
+    """Spell out a model's label."""
+    return "FSRS-6" if model == FSRS else model
+
+
+def score_rows(standings: Standings) -> list[list[str]]:
+    """Give a row under `SCORE_HEADERS` for each model, the best first."""
+    best, rows = standings.ranking[0], []
+    for model in standings.ranking:
+        score = standings.scores[model]
+        behind = "" if model == best else f"{standings.difference(model, best).log_loss:+.4f}"
+        figures = f"{score.log_loss:.4f}", behind, f"{score.auc:.3f}", f"{score.calibration_error.value:.1%}"
+        rows.append([display_name(model), *figures])
+    return rows
+
+
+def breakdown_table(by: str, levels: Mapping[str, Standings], models: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Give the headers and rows of a table of log loss at each level of a breakdown."""
+    rows = [
+        [level, f"{found.answers:,}", f"{found.observed.value:.1%}"]
+        + [f"{found.scores[model].log_loss.value:.4f}" for model in models]
+        for level, found in levels.items()
+    ]
+    return [BREAKDOWN_TITLES[by], "Answers", "Right", *map(display_name, models)], rows
+
+
+def size(standings: Standings) -> str:
+    """Say how many answers were scored, and how many of them were right."""
+    return f"{standings.answers:,} scored, {standings.observed.value:.1%} right"
+
+
+def verdict(standings: Standings) -> str:
+    """Say which model did best, and whether it is clearly ahead of the next and of the yardsticks."""
+    best, *others = standings.ranking
+    if best == MEAN:
+        return "No model did better than always predicting the mean."
+    rivals = [model for model in others if model in (others[0], FSRS)]
+    clear = [model for model in rivals if standings.difference(model, best).log_loss.sign > 0]
+    close = [model for model in others if standings.difference(model, best).log_loss.sign <= 0]
+    findings = [f"is clearly ahead of {_listed(clear, 'and')}"] if clear else []
+    findings += [f"cannot be told apart from {_listed(close, 'or')} on these answers"] if close else []
+    return f"{display_name(best)} has the lowest log loss. It {', but '.join(findings)}."
+
+
+def key(evaluation: Evaluation) -> str:
+    """Explain the figures."""
+    return (
+        "Lower log loss and calibration error are better, as is higher AUC. "
+        f"± marks 95% intervals, {_CLUSTERS[evaluation.clusters]}."
+    )
+
+
+def _listed(models: list[str], joint: str) -> str:
+    *first, last = ("the mean" if model == MEAN else display_name(model) for model in models)
+    return f"{', '.join(first)} {joint} {last}" if first else last

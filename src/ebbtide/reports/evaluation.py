@@ -1,0 +1,165 @@
+"""The report of `ebbtide evaluate`."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from ebbtide.evaluation import wording
+from ebbtide.evaluation.fsrs import REVIEWS_FOR_OWN_FIT
+from ebbtide.evaluation.results import FSRS, MEAN, Band, Comparison, Evaluation, Interval, Standings
+from ebbtide.log.formats import FORMATS, Format
+from ebbtide.models.learner import Learner
+from ebbtide.models.model import Model
+from ebbtide.reports.charts import COLOURS, GREY, INK, Chart, log_time_axis
+from ebbtide.reports.page import Block, Section, Table, write_report
+
+Palette = Mapping[str, str]
+
+_REVIEWS = (
+    "These answers came on a later day than the card's last, and at least 12 hours after it. "
+    "They test lasting memory, which is what a schedule relies on."
+)
+_FSRS = (
+    " FSRS-6 is scored only here, as it is built for such reviews and counts gaps in whole days. When fitted, it gives "
+    f"each learner with {REVIEWS_FOR_OWN_FIT} reviews to train on weights of their own."
+)
+_CARD = "an item of no known difficulty"
+_HISTORIES = {"After one wrong answer": (False,), "After right answers on three days running": (True, True, True)}
+
+
+def write_evaluation(evaluation: Evaluation, path: Path, log_name: str = "") -> None:
+    """Write an evaluation as one HTML page."""
+    palette = dict(zip([*evaluation.models, FSRS], cycle(COLOURS)))
+    sections = [Section("Method", [evaluation.method + " " + wording.key(evaluation), *evaluation.notices])]
+    for name, comparison in evaluation.comparisons.items():
+        preface = [_REVIEWS + _FSRS * (FSRS in comparison.scores)] if name == "reviews" else []
+        sections.append(Section(wording.TITLES[name], [*preface, *_comparison_blocks(comparison, palette)]))
+    sections += [
+        Section("Forgetting", _forgetting_blocks(evaluation, palette)),
+        Section("Breakdowns", _breakdown_blocks(evaluation.overall, palette)),
+    ]
+    title = f"Recall models compared on {log_name}" if log_name else "Recall models compared"
+    verdicts = (f"{wording.TITLES[name]}: {wording.verdict(found)}" for name, found in evaluation.comparisons.items())
+    write_report(path, title, " ".join(verdicts), sections)
+
+
+def plot_auc(title: str, levels: Mapping[str, Standings], palette: Palette, axes: Axes) -> None:
+    """Draw each model's AUC, with its interval, at each level of a breakdown."""
+    for place, (model, colour) in enumerate(palette.items()):
+        positions = np.arange(len(levels)) + (place - (len(palette) - 1) / 2) * 0.5 / len(palette)
+        figures = [found.scores[model].auc for found in levels.values()]
+        _plot_intervals(axes, positions.tolist(), figures, colour, "o", wording.display_name(model))
+    axes.axhline(0.5, color=GREY, linewidth=1, linestyle=":")
+    _label_levels(axes, list(levels))
+    axes.set(title=title, ylabel="AUC")
+
+
+def _comparison_blocks(comparison: Comparison, palette: Palette) -> list[Block]:
+    caption = f"{wording.size(comparison)}. Models are compared answer by answer, so differences are surer than levels."
+    blocks: list[Block] = [
+        wording.verdict(comparison),
+        Table(wording.SCORE_HEADERS, wording.score_rows(comparison), caption),
+    ]
+    curves = {model: comparison.calibration[model] for model in comparison.ranking if model != MEAN}
+    if curves:
+        lowest = min(min(band.predicted, band.observed.value or 0) for bands in curves.values() for band in bands)
+        panels = [partial(_plot_calibration, model, bands, palette[model], lowest) for model, bands in curves.items()]
+        caption = "Calibration. Each point is a band of similar predictions; on the diagonal they are right."
+        blocks.append(
+            Chart(caption, panels, columns=len(panels) if len(panels) <= 5 else 4, row_inches=_square(len(panels)))
+        )
+    return blocks
+
+
+def _square(panels: int) -> float:
+    return min(3.4, 0.4 + 8.4 / min(panels, 5))
+
+
+def _plot_calibration(model: str, bands: Sequence[Band], colour: str, lowest: float, axes: Axes) -> None:
+    limits = (max(lowest - 0.05, -0.02), 1.02)
+    axes.plot(limits, limits, color=GREY, linewidth=1, linestyle=":")
+    _plot_intervals(axes, [band.predicted for band in bands], [band.observed for band in bands], colour, "o-")
+    axes.set(title=wording.display_name(model), xlabel="Predicted", ylabel="Observed", xlim=limits, ylim=limits)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    axes.label_outer()
+
+
+def _forgetting_blocks(evaluation: Evaluation, palette: Palette) -> list[Block]:
+    caption = (
+        "Observed and predicted recall by the time since the card's last row. Where a scheduler chose the gaps, easy "
+        "cards got the long ones, so the observed line can be flat or rise although every card is being forgotten."
+    )
+    reviews = evaluation.reviews.breakdowns["gap"] if evaluation.reviews else {}
+    blocks: list[Block] = [
+        Chart(caption, [partial(_plot_by_gap, evaluation.overall.breakdowns["gap"], reviews, palette)])
+    ]
+    if evaluation.models:
+        scored = evaluation.overall.breakdowns["format"]
+        usual = max(FORMATS, key=lambda name: scored[name].answers if name in scored else 0)
+        panels = [partial(_plot_curves, title, usual, evaluation.models, palette) for title in _HISTORIES]
+        blocks.append(Chart(f"Each model's forgetting curve for a new learner's one card, asked as {usual}.", panels))
+    return blocks
+
+
+def _plot_by_gap(
+    levels: Mapping[str, Standings], reviews: Mapping[str, Standings], palette: Palette, axes: Axes
+) -> None:
+    for model, colour in palette.items():
+        source = reviews if model == FSRS else levels
+        points = {level: found.scores[model].predicted for level, found in source.items() if model in found.scores}
+        if points:
+            positions = [list(levels).index(level) for level in points]
+            axes.plot(positions, list(points.values()), ".-", color=colour, label=wording.display_name(model))
+    _plot_intervals(axes, range(len(levels)), [found.observed for found in levels.values()], INK, "s", "observed")
+    axes.set_xticks(range(len(levels)), [f"{level}\nn = {found.answers:,}" for level, found in levels.items()])
+    axes.set(ylabel="Right answers")
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+
+
+def _plot_curves(title: str, format: Format, models: Mapping[str, Model], palette: Palette, axes: Axes) -> None:
+    last, seconds = datetime(2000, 1, 1, tzinfo=UTC), np.geomspace(10, 365 * 86_400, 80)
+    for label, model in models.items():
+        learner = Learner(model)
+        for days, correct in enumerate(_HISTORIES[title], start=1 - len(_HISTORIES[title])):
+            learner.record(_CARD, correct, at=last + timedelta(days), format=format)
+        recall = [learner.recall(_CARD, last + timedelta(seconds=gap), format=format) for gap in seconds]
+        axes.plot(seconds, recall, color=palette[label], label=label)
+    log_time_axis(axes)
+    axes.set(title=title, xlabel="Time since", ylabel="Chance of a right answer", ylim=(-0.02, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+
+
+def _breakdown_blocks(overall: Comparison, palette: Palette) -> list[Block]:
+    blocks: list[Block] = []
+    colours = {model: colour for model, colour in palette.items() if model in overall.scores}
+    for by, levels in overall.breakdowns.items():
+        if len(levels) > 1:
+            words = wording.BREAKDOWN_TITLES[by].lower()
+            panel = partial(plot_auc, f"By {words}", levels, colours)
+            blocks += [
+                Chart(f"AUC by {words}, with 95% intervals. The dotted line is chance.", [panel], row_inches=2.9),
+                Table(*wording.breakdown_table(by, levels, overall.ranking), f"Log loss by {words}."),
+            ]
+    return blocks or ["All the held-out answers share one format, gap and number of past trials."]
+
+
+def _plot_intervals(
+    axes: Axes, x: Sequence[float], figures: Sequence[Interval], colour: str, style: str, label: str | None = None
+) -> None:
+    value, low, high = np.array([(figure.value, figure.low, figure.high) for figure in figures], float).T
+    axes.vlines(x, low, high, color=colour, linewidth=1.2, alpha=0.7)
+    axes.plot(x, value, style, color=colour, label=label)
+
+
+def _label_levels(axes: Axes, levels: Sequence[str]) -> None:
+    axes.set_xticks(range(len(levels)), levels)
+    axes.set_xlim(-0.5, len(levels) - 0.5)
+    axes.grid(False, axis="x")
