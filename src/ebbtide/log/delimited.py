@@ -2,8 +2,7 @@
 
 import csv
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import polars as pl
 
@@ -12,29 +11,35 @@ from ebbtide.log.escaping import unescape
 from ebbtide.log.grid import DELIMITERS, Grid, text_grid, workbook_grids
 from ebbtide.log.headers import count_known
 from ebbtide.log.source import Source
-from ebbtide.log.tables import distinct
+from ebbtide.log.tables import check_width, distinct
 
 _HEADER_WITHIN = 100  # rows
 _HEAD_SIZE = 65_536  # characters
 
 
-def read_delimited(text: bytes, name: str, chosen: Mapping[str, str]) -> Source:
-    """Read UTF-8 text whose cells are set apart by commas, semicolons, tabs or bars."""
-    lines = text[:_HEAD_SIZE].decode(errors="ignore").splitlines()[:_HEADER_WITHIN]
-    # The header settles the delimiter, where statistics on the rows could be misled by what they hold.
-    splits = [
-        (line, mark, next(csv.reader([lines[line]], delimiter=mark)))
-        for line in range(len(lines))
-        for mark in DELIMITERS
-        if mark in lines[line]
-    ]
-    line, delimiter, headers = max(splits, key=lambda split: count_known(split[2], chosen), default=(0, None, []))
-    if count_known(headers, chosen) < 2:
-        delimiter = None
-    elif line == 0 and delimiter and _is_regular(text, headers):
-        with suppress(pl.exceptions.ComputeError):  # ragged rows and stray quotes are for the forgiving parser
-            return _read_regular(text, name, delimiter)
-    return _from_grid(text_grid(text.decode(), delimiter, name), name, chosen)
+def read_regular(data: bytes, name: str, chosen: Mapping[str, str]) -> Source | None:
+    """Read at Polars' speed a file as programs write them: UTF-8, the header first, and sound quoting."""
+    first_line = data[:_HEAD_SIZE].decode("utf-8-sig", errors="replace").partition("\n")[0]
+    delimiter, headers = _find_header(first_line, chosen)
+    if not delimiter or not _splits_alike(data, delimiter, headers):
+        return None
+    try:
+        table = pl.read_csv(data, separator=delimiter, infer_schema=False, null_values="")
+    except pl.exceptions.ComputeError:
+        return None
+
+    def locate(row: int) -> str:
+        breaks_in_cells = sum(int(cells.str.count_matches("\n", literal=True).sum()) for cells in table.head(row))
+        return f"line {row + 2 + breaks_in_cells}"
+
+    cells = table.select(unescape(pl.all())) if b"'" in data else table
+    return _without_fillers(Source(cells, name, locate, typed_by_hand=True))
+
+
+def read_delimited(text: str, name: str, chosen: Mapping[str, str]) -> Source:
+    """Read any text whose cells are set apart by commas, semicolons, tabs or bars."""
+    delimiter, _ = _find_header(text[:_HEAD_SIZE], chosen)
+    return _from_grid(text_grid(text, delimiter, name), name, chosen)
 
 
 def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
@@ -50,30 +55,37 @@ def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
     return _from_grid(best, f'{name} sheet "{best.sheet}"' if len(grids) > 1 else name, chosen)
 
 
-def _is_regular(text: bytes, headers: Sequence[str]) -> bool:
-    """Tell whether Polars would split the text as the forgiving parser does."""
+def _find_header(head: str, chosen: Mapping[str, str]) -> tuple[str | None, list[str]]:
+    """Find the delimiter that makes a header of some line. Statistics on the rows could be misled by what they hold."""
+    lines = head.splitlines()[:_HEADER_WITHIN]
+    splits = [(mark, next(csv.reader([line], delimiter=mark))) for line in lines for mark in DELIMITERS if mark in line]
+    delimiter, headers = max(splits, key=lambda split: count_known(split[1], chosen), default=(None, []))
+    return (delimiter, headers) if count_known(headers, chosen) > 1 else (None, [])
+
+
+def _splits_alike(data: bytes, delimiter: str, headers: Sequence[str]) -> bool:
+    """Tell whether Polars would find the same cells as `text_grid`."""
     return (
         len(set(headers)) == len(headers)
-        and all(header and header == header.strip() for header in headers)
-        and (b"\r" not in text or text.count(b"\r") == text.count(b"\r\n"))
+        and all(header and header.isprintable() and header == header.strip() for header in headers)
+        and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n"))
+        and (b'"' not in data or f'{delimiter} "'.encode() not in data)
     )
 
 
-def _read_regular(text: bytes, name: str, delimiter: str) -> Source:
-    table = pl.read_csv(text, separator=delimiter, infer_schema=False)
-
-    def locate(row: int) -> str:
-        breaks_in_cells = sum(int(cells.str.count_matches("\n", literal=True).sum()) for cells in table.head(row))
-        return f"line {row + 2 + breaks_in_cells}"
-
-    source = Source(table.select(unescape(pl.all())) if b"'" in text else table, name, locate, typed_by_hand=True)
-    return _without_empty_rows(source)
-
-
-def _without_empty_rows(source: Source) -> Source:
-    if source.table.to_series(-1).has_nulls() or source.table.to_series(0).has_nulls():
-        filled = pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != "")
-        return source.keep(source.table.select(filled).to_series())
+def _without_fillers(source: Source) -> Source:
+    """Leave out empty rows, comments, and the header where joined files repeat it."""
+    table = source.table
+    first = table.to_series()
+    if (repeats := first == first.name).any():
+        repeats = table.select(pl.all_horizontal(column.eq_missing(column.name) for column in table)).to_series()
+        source.note(repeats, "a repeat of the header is skipped")
+        source = source.keep(~repeats)
+    if table.width > 1 and table.to_series(1).has_nulls():
+        blank = pl.all_horizontal(pl.nth(range(1, table.width)).str.strip_chars().fill_null("") == "")
+        lone = source.table.select(pl.when(blank).then(pl.first().str.strip_chars().fill_null(""))).to_series()
+        source.note(lone.str.starts_with("#"), "a comment is skipped")
+        source = source.keep(~lone.str.contains(r"^(#|$)").fill_null(False))
     return source
 
 
@@ -83,17 +95,21 @@ def _from_grid(grid: Grid, name: str, chosen: Mapping[str, str]) -> Source:
     scores = [count_known(row, chosen) for row in grid.rows[:_HEADER_WITHIN]]
     top = scores.index(max(scores)) if max(scores) > 1 else 0
     headers, rows, lines = grid.rows[top], grid.rows[top + 1 :], grid.lines[top + 1 :]
+    if max(scores) < 2:  # no log at all, as the search for its columns will say
+        rows, lines = [], []
     unit = "row" if grid.sheet else "line"
+    check_width(len(headers), name)
     for row, line in zip(rows, lines, strict=True):
-        if len(row) > len(headers) and "".join(row[len(headers) :]).strip():
+        if "".join(row[len(headers) :]).strip():
             raise InputError(
                 f"{name} {unit} {line}: there are {len(row)} cells under {len(headers)} headers; "
                 "put quotation marks round any cell that holds the separator"
             )
-    columns = [(header.strip(), cells) for header, *cells in zip_longest(headers, *rows, fillvalue="")]
+    padded = islice(zip_longest(headers, *rows, fillvalue=""), len(headers))
+    columns = [(header.strip(), cells) for header, *cells in padded]
     columns = [(header, cells) for header, cells in columns if header or "".join(cells).strip()]
     names = distinct(header or f"column_{number}" for number, (header, _) in enumerate(columns, 1))
     table = pl.DataFrame([pl.Series(name, cells, pl.String) for name, (_, cells) in zip(names, columns, strict=True)])
     cells = pl.all().replace("", None)
     table = table.select(cells if grid.sheet else unescape(cells))
-    return Source(table, name, lambda row: f"{unit} {lines[row]}", typed_by_hand=True)
+    return _without_fillers(Source(table, name, lambda row: f"{unit} {lines[row]}", typed_by_hand=True))

@@ -11,13 +11,14 @@ from typing import Any
 import polars as pl
 
 from ebbtide.errors import InputError
-from ebbtide.log.delimited import read_delimited, read_workbook
+from ebbtide.log.delimited import read_delimited, read_regular, read_workbook
 from ebbtide.log.source import Source
 from ebbtide.log.tables import from_records
-from ebbtide.log.text import as_utf8
+from ebbtide.log.text import decode
 
 _COLUMNAR = {b"PAR1": pl.read_parquet, b"ARROW1": pl.read_ipc}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
 
 
@@ -36,8 +37,12 @@ def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
                 raise InputError(f"{name} is damaged or incomplete ({error}); export it again") from None
     if data.startswith(_WORKBOOKS):
         return read_workbook(data, name, chosen)
-    text = as_utf8(data, name)
-    return _read_json(text, name) if _JSON.match(text) else read_delimited(text, name, chosen)
+    if not _JSON.match(data) and (source := read_regular(data, name, chosen)):
+        return source
+    text = decode(data, name)
+    if _JSON.match(encoded := text.encode()) or (text and path.suffix.lower() in _JSON_SUFFIXES):
+        return _read_json(encoded, name)
+    return read_delimited(text, name, chosen)
 
 
 def _read_json(text: bytes, name: str) -> Source:
@@ -48,6 +53,8 @@ def _read_json(text: bytes, name: str) -> Source:
         if error.msg == "Extra data":
             return _read_json_lines(text, name)
         raise _not_json(error, name, error.lineno) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{name} is nested too deeply or holds too long a number to be a log") from None
     records = document.get("answers", [document]) if isinstance(document, dict) else document
     return Source(from_records(records if isinstance(records, list) else [records], name), name, typed_by_hand=True)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 from typing import NamedTuple
 
 from ebbtide.errors import InputError
@@ -34,11 +35,13 @@ def text_grid(text: str, delimiter: str | None = None, name: str = "the file") -
     grid, line = Grid([], []), 1
     if declared := _SEPARATOR_LINE.match(text):
         text, delimiter = "\n" + text[declared.end() :], declared[1]
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter or find_delimiter(text), skipinitialspace=True
-    )
+    lines = io.StringIO(text, newline="").readlines()
+    split = partial(csv.reader, delimiter=delimiter or find_delimiter(text), skipinitialspace=True)
+    reader = split(lines)
     try:
         for row in reader:
+            if reader.line_num > line:  # a stray quotation mark must not swallow the rows below it
+                next(split(lines[line - 1 : reader.line_num], strict=True))
             if "".join(row).strip():
                 grid.rows.append(row)
                 grid.lines.append(line)

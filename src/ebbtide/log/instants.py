@@ -11,7 +11,7 @@ from ebbtide.log.headers import SECONDS_IN
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column
-from ebbtide.log.values import NOTHING, lies_within, read_text
+from ebbtide.log.values import NOTHING, lies_within, read_text, refuse_rounded
 
 _INSTANT = SCHEMA["time"]
 _CLOCK = pl.Datetime("us")
@@ -26,8 +26,8 @@ _SPREADSHEET_1970 = 25_569
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
 _UNREADABLE = "is not a date and time; write it like 2025-02-13 14:30"
 _NO_UNIT = (
-    "is not a date, nor a count since 1970; if the column counts from some other start, "
-    "name its unit with --column time_s=HEADER (or time_ms, time_hours, time_days)"
+    "is not a date, nor a count since 1970; name the right column with --column time=HEADER or, if this one counts "
+    "from some other start, its unit with --column time_s=HEADER (or time_ms, time_hours, time_days)"
 )
 
 
@@ -109,10 +109,7 @@ def _read_mixed(column: Column, options: ReadOptions) -> pl.Series:
     if column.name in SECONDS_IN:
         column.refuse(numbers.is_null() & text.is_not_null(), "is not a number")
         return _from_count(numbers, SECONDS_IN[column.name] * 1e6)
-    column.refuse(
-        text.str.contains(r"^\d[.,]\d{1,6}E\+\d+$"),
-        "has been rounded by a spreadsheet; format the column as a number without decimals and save it again",
-    )
+    refuse_rounded(column, text)
     compact = text.str.replace(
         r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$", "$1-$2-$3 $4:$5:$6$7"
     )
@@ -141,14 +138,20 @@ def _localise(clocks: pl.Series, zone: str, column: Column, learners: pl.Series 
         column.source.note(
             repeated, f"{zone} had this time twice; it is the first unless the order of rows shows otherwise"
         )
-        rows = pl.DataFrame({"early": early, "late": late}).with_columns(learner=0 if learners is None else learners)
-        first = pl.col("early")
-        in_turn = pl.when(first < first.cum_max()).then("late").otherwise(first)
-        in_order = (in_turn >= in_turn.shift()).all()
-        early = rows.select(pl.when(in_order).then(in_turn).otherwise(first).over("learner")).to_series()
+        early = _in_turn(early, late, learners)
     if (skipped := early.is_null() & clocks.is_not_null()).any():
         column.source.note(skipped, f"{zone} skipped this time; it is read as from a clock not yet put forward")
         day = timedelta(days=1)
         day_before = (clocks - day).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
         early = early.fill_null(day_before.cast(_INSTANT) + day)
     return early
+
+
+def _in_turn(early: pl.Series, late: pl.Series, learners: pl.Series | None) -> pl.Series:
+    """Take the later reading from where a learner's clock steps back, if that puts all their rows in order."""
+    rows = pl.DataFrame({"early": early, "late": late}).with_columns(learner=0 if learners is None else learners)
+    first = pl.col("early")
+    last_step_back = pl.when(first < first.shift()).then(first).forward_fill()
+    turns = pl.when(first - last_step_back < timedelta(days=1)).then("late").otherwise(first)
+    in_order = (turns >= turns.shift()).all()
+    return rows.select(pl.when(in_order).then(turns).otherwise(first).over("learner")).to_series()

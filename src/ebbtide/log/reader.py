@@ -14,15 +14,11 @@ from ebbtide.log.headers import SECONDS_IN, list_headers, match_headers, plain
 from ebbtide.log.instants import read_times, with_dates
 from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
 from ebbtide.log.outcomes import read_outcomes
-from ebbtide.log.retries import find_firsts
-from ebbtide.log.schema import SCHEMA, Log
+from ebbtide.log.retries import count_once, positions_of
+from ebbtide.log.schema import SCHEMA, Log, with_defaults
 from ebbtide.log.source import Column, Source
 from ebbtide.log.tables import as_table
 
-SOLE_LEARNER = "me"
-
-_DEFAULTS = {"learner": SOLE_LEARNER, "cue": "forward", "options": 0, "feedback": True}
-_CONSTANTS = {name: pl.lit(_DEFAULTS.get(name), dtype).alias(name) for name, dtype in SCHEMA.items()}
 _REQUIRED = {"item": {"item"}, "time": {"time", *SECONDS_IN}, "correct": {"correct", "grade", "format"}}
 _ANKI_RATINGS = ("reviewrating", "ease")
 
@@ -47,28 +43,22 @@ def read_log(source: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Log:
 
 def check_log(source: Source, options: ReadOptions) -> Log:
     """Make a log of a table that has been found."""
-    original = source.table
-    if original.shape == (0, 0):
-        return Log(SCHEMA.to_frame(), original, absent=frozenset(SCHEMA))
-    headers = _find_headers(source, options.columns)
-    is_answer = _find_answers(source, headers)
-    if is_answer is not None:
-        source = source.keep(is_answer)
-    columns = {name: Column(name, source.table.get_column(header), source) for name, header in headers.items()}
-    # A column of nothing says no more than no column, except that an empty `correct` makes every row a study row.
-    columns = {name: column for name, column in columns.items() if _says_something(column)}
+    log, counted = check_rows(source, options)
+    return log if "id" in log.absent else count_once(log, counted)
 
-    read = _read_columns(columns, source, options)
-    constants = [constant for name, constant in _CONSTANTS.items() if name not in read]
-    answers = pl.DataFrame(read).with_columns(constants)[list(SCHEMA)]
-    positions = find_firsts(answers, columns["id"]) if "id" in columns else None
-    if positions is not None:
-        counts = positions == pl.int_range(answers.height, eager=True)
-        answers, positions = answers.filter(counts), _positions_of(counts).gather(positions)
-    if is_answer is not None:
-        positions = _positions_of(is_answer) if positions is None else positions.gather(_positions_of(is_answer))
-    absent = frozenset(SCHEMA.keys() - columns.keys() - {"time"} - ({"duration_ms"} & read.keys()))
-    return Log(answers, original, tuple(source.notices), absent, positions)
+
+def check_rows(source: Source, options: ReadOptions) -> tuple[Log, Source]:
+    """Do all of `check_log` that needs no more than a part of the log; also return the source of its `answers`."""
+    original, positions = source.table, None
+    if original.shape == (0, 0):
+        return Log(SCHEMA.to_frame(), original, absent=frozenset(SCHEMA)), source
+    headers = _find_headers(source, options.columns)
+    if (is_answer := _find_answers(source, headers)) is not None:
+        source, positions = source.keep(is_answer), positions_of(is_answer)
+    columns = (Column(name, source.table.get_column(header), source) for name, header in headers.items())
+    read = _read_columns({column.name: column for column in columns if _says_something(column)}, source, options)
+    answers = with_defaults(read, source.table.height)
+    return Log(answers, original, tuple(source.notices), frozenset(SCHEMA.keys() - read.keys()), positions), source
 
 
 def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -103,6 +93,7 @@ def _find_answers(source: Source, headers: Mapping[str, str]) -> pl.Series | Non
 
 
 def _says_something(column: Column) -> bool:
+    """A column of nulls is as good as none, except that an empty `correct` makes a study row."""
     essential = column.name in ("item", "time", "correct", "grade", *SECONDS_IN)
     return essential or column.values.null_count() < len(column.values)
 
@@ -128,8 +119,3 @@ def _read_columns(columns: Mapping[str, Column], source: Source, options: ReadOp
     if "date" in columns:
         times = with_dates(times, columns["date"])
     return read | {"time": read_times(times, options, read.get("learner"))} | read_outcomes(columns, source)
-
-
-def _positions_of(kept: pl.Series) -> pl.Series:
-    """Say where each kept row lands once the others are gone; null for the others."""
-    return (kept.cum_sum() - 1).set(~kept, None)

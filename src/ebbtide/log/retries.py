@@ -1,24 +1,43 @@
-"""Find the rows that repeat an earlier one's `id`."""
+"""Count once the rows that share an `id`."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import polars as pl
 
-from ebbtide.log.source import Column
+from ebbtide.log.schema import Log
+from ebbtide.log.source import Column, Source
 
 _LATEST_RETRY = timedelta(days=1)
 
 
-def find_firsts(answers: pl.DataFrame, ids: Column) -> pl.Series | None:
+def count_once(log: Log, source: Source) -> Log:
+    """Take out of `answers` each row whose learner has used its id before. `source` locates the rows of `answers`."""
+    firsts = _find_firsts(log.answers, Column("id", log.answers["id"], source))
+    if firsts is None:
+        return log
+    counts = firsts == pl.int_range(len(firsts), eager=True)
+    source.note(~counts, "a row that repeats an earlier id counts once")
+    positions = positions_of(counts).gather(firsts)
+    if log.positions is not None:
+        positions = positions.gather(log.positions)
+    return replace(log, answers=log.answers.filter(counts), notices=tuple(source.notices), positions=positions)
+
+
+def positions_of(kept: pl.Series) -> pl.Series:
+    """Say where each kept row lands once the others are gone; null for the others."""
+    return (kept.cum_sum() - 1).set(~kept, None)
+
+
+def _find_firsts(answers: pl.DataFrame, ids: Column) -> pl.Series | None:
     """Give each row the position of its learner's first row with that id, unless no id is repeated."""
-    given = answers["id"].drop_nulls()
-    if len(given) < 2 or given.n_unique() == len(given):
+    given = ids.values
+    if len(given) < 2 or given.drop_nulls().n_unique() == len(given) - given.null_count():
         return None
     row = pl.col("row")
     first = pl.when(pl.col("id").is_null()).then(row).otherwise(row.first().over("learner", "id"))
     rows = answers.with_row_index("row").with_columns(first=first)
-    retries = rows["row"] != rows["first"]
-    if not retries.any():
+    if rows["row"].equals(rows["first"]):
         return None
 
     # A column of learners or cards that happens to be called "id" must not wipe out most of a log.
@@ -29,5 +48,4 @@ def find_firsts(answers: pl.DataFrame, ids: Column) -> pl.Series | None:
         "was already used for an answer to another card or on another day; "
         "give each answer its own id, or ignore the column with --column id=",
     )
-    ids.source.note(retries, "a row that repeats an earlier id counts once")
     return rows["first"]

@@ -1,6 +1,8 @@
 """The columns of a checked answer log."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -26,6 +28,26 @@ SCHEMA = pl.Schema(
     }
 )
 
+SOLE_LEARNER = "me"
+"""The learner of a log that names none."""
+
+_DEFAULTS = {"learner": SOLE_LEARNER, "cue": "forward", "options": 0, "feedback": True}
+
+
+def with_defaults(columns: Mapping[str, pl.Series], height: int) -> pl.DataFrame:
+    """Make a table of `SCHEMA` from some of its columns. The others take no memory until they are read."""
+    table = _defaults(1 << height.bit_length()).head(height)
+    for position, name in enumerate(SCHEMA):
+        if name in columns:
+            table.replace_column(position, columns[name].alias(name))
+    return table
+
+
+@cache
+def _defaults(height: int) -> pl.DataFrame:
+    constants = {name: pl.lit(_DEFAULTS.get(name), dtype) for name, dtype in SCHEMA.items()}
+    return pl.DataFrame(height=height).with_columns(**constants)
+
 
 @dataclass(frozen=True)
 class Log:
@@ -38,7 +60,7 @@ class Log:
             nothing can be guessed. `duration_ms`, `deck`, `id` and `response` are null where unknown.
         original: Every input row, with the columns it came with.
         notices: What the reader decided that the user may want to know.
-        absent: The columns that the input lacked.
+        absent: The columns that the input lacked, and that hold their one default value.
         positions: Where each input row is in `answers`, if some do not count. A retry points to the answer it
             repeats, and a row that is no answer is null.
     """

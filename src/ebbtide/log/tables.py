@@ -10,6 +10,8 @@ import polars as pl
 
 from ebbtide.errors import InputError
 
+MAX_COLUMNS = 2000
+
 _UNCONVERTIBLE = (TypeError, ValueError, OverflowError, RuntimeError, ImportError, pl.exceptions.PolarsError)
 
 
@@ -36,7 +38,14 @@ def from_records(records: Sequence[Any], name: str = "the table") -> pl.DataFram
         if not isinstance(record, Mapping):
             raise InputError(f"{name} row {number}: {record!r:.60} has no named fields; give each an item and a time")
     keys = dict.fromkeys(key for record in records for key in record)
+    check_width(len(keys), name)
     return pl.DataFrame([_series(str(key), [record.get(key) for record in records]) for key in keys])
+
+
+def check_width(columns: int, name: str) -> None:
+    """Refuse a table so wide that filling in its gaps could exhaust memory."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}; give each answer a row")
 
 
 def _from_columns(columns: Mapping[Any, Any]) -> pl.DataFrame:

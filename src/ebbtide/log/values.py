@@ -1,6 +1,7 @@
 """Read the cells of a column as ids, labels or numbers. A column that is already clean passes through untouched."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -66,10 +67,20 @@ def read_ids(column: Column, *, optional: bool = False) -> pl.Series:
     ids = read_text(column)
     if column.source.typed_by_hand:
         ids = _tidy(ids)
+        refuse_rounded(column, ids)
     if optional and column.source.typed_by_hand:
         return ids.set(ids.is_in(_NO_ID), None)
     empty = ids == ""
     return ids.set(empty, None) if empty.any() else ids
+
+
+def refuse_rounded(column: Column, text: pl.Series) -> None:
+    """Stop at a long number that a spreadsheet has cut down to the likes of 1.69877E+12."""
+    if text.str.contains("E+", literal=True).any():
+        column.refuse(
+            text.str.contains(r"^\d([.,]\d{1,6})?E\+[12]\d$"),
+            "has been rounded by a spreadsheet; go back to the file as it was, or save the column with all its digits",
+        )
 
 
 def _tidy(ids: pl.Series) -> pl.Series:
@@ -86,7 +97,7 @@ def read_cues(column: Column) -> pl.Series:
     """Read cues, of which `forward` and `backward` may come in any letter case."""
     cues = read_ids(column, optional=True)
     if column.source.typed_by_hand and cues.dtype == pl.String:
-        usual = {cue: cue.lower() for cue in cues.drop_nulls().unique() if cue.lower() in ("forward", "backward")}
+        usual = {cue: plain(cue) for cue in cues.drop_nulls().unique() if plain(cue) in ("forward", "backward")}
         cues = cues.replace({cue: lower for cue, lower in usual.items() if cue != lower})
     return cues.cast(pl.String).fill_null("forward") if cues.has_nulls() else cues
 
@@ -120,6 +131,8 @@ def read_formats(column: Column) -> pl.Series:
     values = column.values
     if values.dtype == SCHEMA["format"]:
         return values
+    if values.dtype == pl.String and len(values) > 1 and values.eq_missing(values.head(1)).all():
+        return read_formats(replace(column, values=values.head(1))).new_from_index(0, len(values))
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
         formats = values.cast(SCHEMA["format"], strict=False)
         if formats.null_count() == values.null_count():
@@ -140,16 +153,24 @@ def _look_up(column: Column, labels: Mapping[str, int], problem: str) -> pl.Seri
     text = read_text(column)
     meanings = {}
     for spelling in text.drop_nulls().unique(maintain_order=True):
-        label = spelling.strip().casefold()
+        label = _label(spelling)
         if label not in labels and label not in NOTHING:
-            whole, _, fraction = label.replace(",", ".").partition(".")
-            label = plain(label) if label[0].isalpha() else label if fraction.strip("0") else whole or label
-            if label not in labels:
-                column.refuse(text == spelling, problem)
+            column.refuse(text == spelling, problem)
         meanings[spelling] = labels.get(label)
     if len(text) == 1:
         return pl.Series([meanings.get(text[0])], dtype=pl.UInt8)
     return text.replace_strict(meanings, default=None, return_dtype=pl.UInt8)
+
+
+def _label(spelling: str) -> str:
+    """Reduce `True`, `Self-graded` or `3,0` to `true`, `selfgraded` or `3`."""
+    label = spelling.strip().casefold()
+    if label in NOTHING:
+        return label
+    try:
+        return str(float(label.replace(",", "."))).removesuffix(".0")
+    except ValueError:
+        return plain(label) if label[0].isalpha() else label
 
 
 def lies_within(numbers: pl.Series, lowest: float, highest: float) -> bool:
@@ -182,7 +203,7 @@ def _read_decimals(column: Column, *, thousands: bool) -> pl.Series:
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() == text.null_count() and not (thousands and text.str.contains(".", literal=True).any()):
         return numbers
-    text = text.str.to_lowercase().str.replace_all(r"[\s'’]", "").str.replace("−", "-")
+    text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s'’]", "").str.replace("−", "-")
     text = text.set(text.is_in(NOTHING), None).str.strip_suffix("ms" if thousands else "s")
     for mark, pattern in (
         (",", r"^(\d{1,3}|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$"),

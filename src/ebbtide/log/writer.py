@@ -38,7 +38,13 @@ def check_output(path: str | os.PathLike[str]) -> Path:
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a draft to write, which takes the place of `path` only once it is whole."""
-    target = Path(path).expanduser().resolve()
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder; name a file")
+    if target.exists() and not target.is_file():  # a device or a pipe can be written to, but not replaced
+        yield target
+        return
+    target = target.resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         try:

@@ -1,0 +1,167 @@
+import json
+from datetime import UTC, datetime
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
+from ebbtide.log.reader import read_log
+
+CLEAN = "item,time,correct,duration_ms\n007,2025-02-13 09:30:00,1,2300.5\ncafé,2025-02-14 19:00:00,0,12500\n"
+ROWS = [
+    ("007", datetime(2025, 2, 13, 9, 30, tzinfo=UTC), True, 2300.5),
+    ("café", datetime(2025, 2, 14, 19, tzinfo=UTC), False, 12500),
+]
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(content, name="log.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_log(name, ReadOptions(**options))
+
+    return read
+
+
+def rows(log):
+    return log.answers.select("item", "time", "correct", "duration_ms").rows()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "points between thousands": CLEAN.replace(",", ";").replace("2300.5", "2.300,5").replace("12500", "12.500"),
+    "commas between thousands": CLEAN.replace("2300.5", '"2,300.5"').replace("12500", '"12,500"'),
+    "declared separator": "sep=|\n" + CLEAN.replace(",", "|"),
+    "title": "My answers, term 1; week 2\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "comment": CLEAN + "# the end\n",
+    "joined files": CLEAN.replace("café", "item,time,correct,duration_ms\ncafé"),
+    "spaces": CLEAN.replace(",", " , "),
+    "a space before a quote": CLEAN.replace(",2300.5", ', "2300.5"'),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "split accents": CLEAN.replace("é", "e\u0301"),
+    "other headers": CLEAN.replace("item,time,correct,duration_ms", "Card ID,TIMESTAMP,isCorrect,Duration (ms)"),
+    "words": CLEAN.replace(",1,", ",Yes,").replace(",0,", ",FALSE,"),
+    "date and time apart": CLEAN.replace("time", "date,time").replace(" ", ","),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_a_csv_file_reads_the_same_however_it_was_saved(read, content):
+    assert rows(read(content)) == ROWS
+
+
+RECORDS = [
+    {"item": "007", "time": "2025-02-13T09:30:00Z", "correct": True, "duration_ms": 2300.5},
+    {"duration_ms": 12500, "item": "café", "time": 1739559600, "correct": 0},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [json.dumps(RECORDS, indent=1), json.dumps({"answers": RECORDS}), "\n\n".join(map(json.dumps, RECORDS))],
+)
+def test_json_is_known_by_its_content_and_may_mix_types(read, content):
+    assert rows(read(content, "log.txt")) == ROWS
+
+
+def test_the_log_is_found_in_a_workbook_below_a_title_on_a_later_sheet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "log.xlsx", {"default_date_format": "d/m/yy", "remove_timezone": True}) as book:
+        book.add_worksheet("Notes").write(0, 0, "Read me")
+        sheet = book.add_worksheet("Answers")
+        for number, row in enumerate([["Term 1"], [], ["Word", "Time", "Correct", "Duration ms"], *ROWS], 1):
+            sheet.write_row(number, 2, row)
+    assert rows(read_log(tmp_path / "log.xlsx")) == ROWS
+
+
+def test_two_sheets_of_answers_are_not_silently_cut_to_one(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "log.xlsx") as book:
+        for name in ("May", "June"):
+            book.add_worksheet(name).write_row(0, 0, ["item", "time", "correct"])
+    with pytest.raises(InputError, match='"May" and "June" both hold a log'):
+        read_log(tmp_path / "log.xlsx")
+
+
+def test_an_fsrs_file_reads_unchanged_and_rating_zero_is_no_answer(read):
+    log = read(
+        "card_id,review_time,review_rating,review_state,review_duration\n"
+        "17,1739439000123,3,0,2300\n17,1739449000000,0,2,0\n17,1739459000000,1,2,900\n"
+    )
+    assert log.answers.select("grade", "format", "duration_ms").rows() == [
+        (3, "self_graded", 2300),
+        (1, "self_graded", 900),
+    ]
+    assert log.answers["time"][0] == datetime(2025, 2, 13, 9, 30, 0, 123000, UTC)
+    assert (log.original.height, log.positions.to_list()) == (3, [0, None, 1])
+    assert [notice[:24] for notice in log.notices] == ["log.csv line 3: rating 0"]
+
+
+@pytest.mark.parametrize(
+    ("written", "ids"),
+    [(["7.0", "12.0"], ["7", "12"]), (["1.0", "1.1"], ["1.0", "1.1"]), (["null", "NA"], ["null", "NA"])],
+)
+def test_ids_lose_only_the_point_that_a_spreadsheet_gave_them_all(read, written, ids):
+    log = read("item,time,correct\n" + "".join(f"{id},2025-01-01,1\n" for id in written))
+    assert log.answers["item"].to_list() == ids
+
+
+def test_a_header_alone_is_an_empty_log(read):
+    assert read("item,time,correct\n").answers.is_empty()
+
+
+HEADER = "item,time,correct\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (HEADER + '"a\nb",2025-01-01,1\n\nc,2025-01-01,maybe\n', 'log.csv line 5: correct "maybe" is neither'),
+        ("Title\n" + HEADER + '"a\nb",2025-01-01,1\n\nc,2025-01-01,2\n', 'line 6: correct "2"'),
+        (HEADER + "a,2025-01-01,1\n,2025-01-01,1\n", "line 3: item is missing"),
+        (HEADER + "a,2025-01-01,1\nTotal,,1\n", "line 3: time is missing"),
+        (HEADER + "a,b,2025-01-01,1\n", "line 2: there are 4 cells under 3 headers"),
+        (HEADER + 'a,2025-01-01,"1\nb,2025-01-01,1\n', "line 2: .* never closed"),
+        (HEADER + "1.69877E+12,2025-01-01,1\n", "line 2: item .* rounded by a spreadsheet"),
+        ("item,time,Time,correct\n", 'both "time" and "Time"'),
+        ("thing,time,correct\n", 'no item column .*"thing".*--column item=HEADER'),
+        ("", "is empty"),
+        ('{"item": 1, "time": "2025-01-01", "correct": 1}\n\n{"item": 1,\n', "line 3: this is not valid JSON"),
+        ('{"item": 1, "time": "2025-01-01", "correct": 1}\n\n{"item": 1, "time": "x"}', 'line 3: time "x"'),
+        ('[{"item": 1}, 5]', "row 2: 5 has no named fields"),
+        (b"PAR1 cut short", "damaged or incomplete"),
+        (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+        (bytes(range(256)), "is not text"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place_and_the_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv cannot be read"):
+        read_log(tmp_path / "gone.csv")
+
+
+def test_chosen_headers_help_to_find_the_table(read):
+    log = read(
+        "Export\nMot;Quand;Juste\nchien;2025-01-01;oui\n", columns={"item": "mot", "time": "Quand", "correct": "Juste"}
+    )
+    assert log.answers.select("item", "correct").rows() == [("chien", True)]
+
+
+def test_real_logs_read_whole_and_without_remark(shared):
+    for path in (shared / "data").rglob("*.parquet"):
+        log = read_log(path)
+        assert log.answers["correct"].equals(pl.read_parquet(path)["correct"])
+        assert not log.notices
