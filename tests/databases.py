@@ -47,16 +47,13 @@ class Postgres:
         self.start()
 
     def new_database(self):
-        """Create an empty database and return its URL."""
+        """Return the URL of what looks like an empty database: a new schema, which is far quicker to make."""
         import psycopg
 
-        name = f"test{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self._url(name)
-
-    def _url(self, name):
-        return f"postgresql://ebbtide@/{name}?host={self.folder}"
+        name, url = f"test{next(self._numbers)}", f"postgresql://ebbtide@/postgres?host={self.folder}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}&options=-csearch_path%3D{name}"
 
     def _run(self, program, *arguments):
         command = [postgres_programs() / program, *arguments, "--pgdata=data"]

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, Select, Table, exc
 
-from ebbtide.store.database import is_sqlite
+from ebbtide.store.database import consistent_view, is_sqlite
 
 _TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bool: pl.Boolean, bytes: pl.Binary}
 _ROWS_AT_ONCE = 20_000
@@ -15,14 +15,13 @@ _ROWS_PER_INSERT = 50
 
 
 def read_batches(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[pl.DataFrame]:
-    """Yield a query's rows a table at a time: always at least one table, so that its columns are known."""
+    """Yield a query's rows a table at a time. The first is empty, so that the columns are known in any case."""
     schema = {column.name: _TYPES[column.type.python_type] for column in query.selected_columns}
-    with connection.execute(query) as result:
-        while True:
-            rows = result.cursor.fetchmany(_ROWS_AT_ONCE)
-            yield pl.DataFrame(rows, schema=schema, orient="row")
-            if len(rows) < _ROWS_AT_ONCE:
-                return
+    yield pl.DataFrame(schema=schema)
+    streaming = {"yield_per": _ROWS_AT_ONCE}
+    with consistent_view(connection), connection.execute(query, execution_options=streaming) as result:
+        for rows in result.partitions():
+            yield pl.DataFrame(dict(zip(schema, zip(*rows, strict=True), strict=True)), schema=schema)
 
 
 def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.DataFrame:

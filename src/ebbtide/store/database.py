@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Row, Table, column, exc, inspect, select, table
+from sqlalchemy import Connection, Executable, Row, Table, column, exc, inspect, select, table, text
 from sqlalchemy.dialects import postgresql, sqlite
 
 from ebbtide.errors import EbbtideError, InputError
@@ -20,9 +20,11 @@ _MIGRATION_LOCK = int.from_bytes(b"ebbtide")
 class Database:
     """A pool of connections to a database, which is created or migrated first if need be."""
 
-    def __init__(self, location: Location = None) -> None:
+    def __init__(self, location: Location = None, *, create: bool = True) -> None:
         url = database_url(location)
         self.name = describe(url)
+        if not create and url.get_backend_name() == "sqlite" and not Path(self.name).exists():
+            raise InputError(f"there is no database at {self.name}; check --db, or import something first")
         self.engine = open_engine(url)
         try:
             with self.connect() as connection:
@@ -52,7 +54,7 @@ class Database:
         except exc.DBAPIError as error:
             raise UnavailableError(f"{self.name} cannot be used: {str(error.orig).splitlines()[0]}") from error
 
-    def rows(self, query: Executable, parameters: dict[str, Any] | None = None) -> Sequence[Row[Any]]:
+    def rows(self, query: Executable, parameters: dict[str, Any] | None = None) -> Sequence[Row[*tuple[Any, ...]]]:
         """Run one query, on a new connection if the pooled one died with a restart of the server."""
         with self.connect() as connection:
             return first_rows(connection, query, parameters)
@@ -91,41 +93,46 @@ def is_sqlite(connection: Connection) -> bool:
 
 def first_rows(
     connection: Connection, query: Executable, parameters: dict[str, Any] | None = None
-) -> Sequence[Row[Any]]:
-    """Run the first query on a pooled connection, reconnecting if the server has restarted since its last use."""
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Run what may be the first query on a pooled connection, reconnecting if the server has restarted meanwhile."""
+    may_reconnect = not _in_transaction(connection)
     try:
-        return connection.execute(query, parameters).all()
+        result = connection.execute(query, parameters)
     except exc.DBAPIError as error:
-        if not error.connection_invalidated:
+        if not (error.connection_invalidated and may_reconnect):
             raise
-    connection.rollback()
-    return connection.execute(query, parameters).all()
+        connection.rollback()
+        result = connection.execute(query, parameters)
+    return result.all() if result.returns_rows else []
 
 
-@contextmanager
-def transaction(connection: Connection) -> Iterator[None]:
-    """Commit all of a block's statements, or none."""
-    with _between(connection, "BEGIN IMMEDIATE", "BEGIN ISOLATION LEVEL READ COMMITTED"):
-        yield
+def transaction(connection: Connection) -> AbstractContextManager[None]:
+    """Commit all of a block's statements, or none. Inside another transaction, it is part of that one."""
+    return _between(connection, "BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN ISOLATION LEVEL READ COMMITTED")
 
 
-@contextmanager
-def consistent_view(connection: Connection) -> Iterator[None]:
+def consistent_view(connection: Connection) -> AbstractContextManager[None]:
     """Let a block's queries all see the database as it was at one moment, without holding up writers."""
-    with _between(connection, "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ"):
-        yield
+    return _between(connection, "BEGIN" if is_sqlite(connection) else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
 
 @contextmanager
-def _between(connection: Connection, on_sqlite: str, on_postgres: str) -> Iterator[None]:
-    first_rows(connection, select(1))
-    connection.exec_driver_sql(on_sqlite if is_sqlite(connection) else on_postgres)
+def _between(connection: Connection, begin: str) -> Iterator[None]:
+    if _in_transaction(connection):
+        yield
+        return
+    first_rows(connection, text(begin))
     try:
         yield
         connection.commit()
     except BaseException:
         connection.rollback()
         raise
+
+
+def _in_transaction(connection: Connection) -> bool:
+    driver: Any = connection.connection.driver_connection
+    return bool(driver.in_transaction if is_sqlite(connection) else driver.pgconn.transaction_status)
 
 
 def upsert(connection: Connection, into: Table) -> sqlite.Insert | postgresql.Insert:

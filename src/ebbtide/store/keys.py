@@ -70,5 +70,5 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _key(row: Row[Any]) -> Key:
+def _key(row: Row[*tuple[Any, ...]]) -> Key:
     return Key(row.id, row.learner, row.label, datetime.fromtimestamp(row.created, UTC), row.revoked)

@@ -11,9 +11,11 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    ScalarSelect,
     SmallInteger,
     Table,
     Text,
+    select,
     text,
 )
 
@@ -68,6 +70,7 @@ events = Table(
         "events_by_target",
         "learner",
         "target",
+        "position",
         sqlite_where=text("target IS NOT NULL"),
         postgresql_where=text("target IS NOT NULL"),
     ),
@@ -128,3 +131,8 @@ keys = Table(
     Column("created", BigInteger, nullable=False),  # seconds since 1970
     Column("revoked", Boolean, nullable=False),
 )
+
+
+def key_of(learner: str) -> ScalarSelect[int]:
+    """Look up a learner's key within another query."""
+    return select(learners.c.key).where(learners.c.id == learner).scalar_subquery()

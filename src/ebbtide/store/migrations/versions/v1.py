@@ -39,7 +39,11 @@ def upgrade() -> None:
     op.create_index("events_by_id", "events", ["learner", "id"], unique=True)
     amending = sa.text("target IS NOT NULL")
     op.create_index(
-        "events_by_target", "events", ["learner", "target"], sqlite_where=amending, postgresql_where=amending
+        "events_by_target",
+        "events",
+        ["learner", "target", "position"],
+        sqlite_where=amending,
+        postgresql_where=amending,
     )
     op.create_table(
         "snapshots",

@@ -1,0 +1,42 @@
+"""The options of every command that opens the store, and what they say of an import."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ebbtide.store.decks import Imported
+
+Db = Annotated[
+    str | None,
+    typer.Option(
+        "--db",
+        metavar="URL",
+        envvar="EBBTIDE_DB",
+        help="An SQLite file or a postgresql:// URL; by default a file in your data folder.",
+    ),
+]
+LearnerId = Annotated[str | None, typer.Option("--learner", metavar="ID", help='Whose data; by default "me".')]
+
+
+def counted(number: int, noun: str) -> str:
+    """Write `1 card` or `2,000 cards`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def describe_import(imported: "Imported", *, pruned: bool = False) -> str:
+    """Say in a sentence or two what an import did."""
+    changes = [
+        f"{verb} {counted(number, noun)}"
+        for verb, number, noun in (
+            ("added", imported.added, "card"),
+            ("updated", imported.updated, "card"),
+            ("deleted", imported.absent * pruned, "card"),
+            ("added", imported.answers, "past answer"),
+        )
+        if number
+    ]
+    sentence = f"{imported.deck.name}: {', '.join(changes) or 'nothing new'}."
+    if imported.absent and not pruned:
+        sentence += f" Kept {counted(imported.absent, 'card')} no longer in the file; `ebbtide import --prune` deletes."
+    return sentence

@@ -1,0 +1,129 @@
+"""Merge a deck that was read from a file into a learner's decks, keeping what they already have."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import polars as pl
+from sqlalchemy import Connection, insert, select
+
+from ebbtide.store.entries import Entry, Place, read_entries, write_entries
+from ebbtide.store.limits import check_name
+from ebbtide.store.matching import Fact, is_edition, match_items, numbered, same_fact
+from ebbtide.store.profile import Profile
+from ebbtide.store.schema import cards, decks
+from ebbtide.study.deck import Card, Deck
+
+
+@dataclass(frozen=True)
+class Merge:
+    """What merging did. Its counts are of cards that are not optional.
+
+    Attributes:
+        items: The stored id of each item, by its id in the file.
+        absent: Cards that came from an earlier edition of the file and are not in this one.
+    """
+
+    place: Place
+    items: dict[str, str]
+    added: int
+    updated: int
+    absent: int
+
+
+class _Home(NamedTuple):
+    """The deck that a file goes into, what it holds, and which of the file's items are among that."""
+
+    place: Place
+    entries: list[Entry]
+    items: dict[str, str]
+
+
+def merge_cards(connection: Connection, profile: Profile, deck: Deck, name: str | None, *, prune: bool) -> Merge:
+    """Add a file's new cards and update its changed ones, in the deck of the given name or else of the file's."""
+    facts = {card.item: Fact(card.item, card.question, card.answer) for card in reversed(deck.cards)}
+    home = _find_home(connection, profile, facts, name or deck.name, insist=name is not None)
+    items = home.items | _name_new_items(connection, home, facts, deck.answers)
+
+    stored = {(entry.card.item, entry.card.cue): entry for entry in home.entries}
+    position = home.entries[-1].position if home.entries else 0
+    old, changed, added = [], [], []
+    for card in deck.cards:
+        source, item = card.item, items[card.item]
+        card = card if item == source else replace(card, item=item)
+        if (entry := stored.pop((item, card.cue), None)) is None:
+            added.append(Entry(position := position + 1, card, source))
+        elif (updated := _updated(entry, card, source)) != entry:
+            old.append(entry)
+            changed.append(updated)
+    absent = [entry for entry in stored.values() if entry.source is not None]
+    write_entries(connection, home.place, old=old + absent if prune else old, new=changed + added)
+    return Merge(home.place, items, _count(added), _count(changed), _count(absent))
+
+
+def _find_home(connection: Connection, profile: Profile, facts: dict[str, Fact], name: str, *, insist: bool) -> _Home:
+    """Find the deck that an earlier edition of the file went into, or make one."""
+    ids = {info.name: info.id for info in profile.shelf.decks(connection)}
+    names = numbered(name)
+    while (name := next(names)) in ids:
+        place = Place(profile.key, ids[name])
+        entries = read_entries(connection, place)
+        stored = {entry.card.item: _as_imported(entry) for entry in reversed(entries)}
+        items = match_items(facts, stored)
+        if insist or is_edition(facts, stored, items):
+            return _Home(place, entries, items)
+    place = Place(profile.key, profile.position)  # a position in the log is never used twice
+    name = check_name("the deck's name", name)
+    connection.execute(insert(decks).values(learner=place.learner, id=place.deck, name=name, size=0, digest=""))
+    return _Home(place, [], {})
+
+
+def _name_new_items(
+    connection: Connection, home: _Home, facts: dict[str, Fact], answers: pl.DataFrame | None
+) -> dict[str, str]:
+    """Give each new item its file's id, unless the learner has another fact by that id.
+
+    The same fact in two decks keeps one id, and so one history.
+    """
+    new = facts.keys() - home.items.keys()
+    here = {entry.card.item for entry in home.entries}
+    elsewhere = _facts_elsewhere(connection, home.place) if new else {}
+    if not (clashing := new & (here | elsewhere.keys())):
+        return {source: source for source in new}
+
+    # An id that comes with a history, as an Anki note's does, names one fact however much its text has changed.
+    vouched = set() if answers is None else set(answers["item"].cast(pl.String).unique())
+    names, taken = {source: source for source in new}, here | elsewhere.keys() | facts.keys()
+    for source in sorted(clashing):
+        for item in numbered(source):
+            shared = item in elsewhere and (item in vouched or same_fact(facts[source], elsewhere[item]))
+            if item not in taken or (shared and item not in here and (item == source or item not in facts)):
+                names[source] = item
+                taken.add(item)
+                here.add(item)
+                break
+    return names
+
+
+def _facts_elsewhere(connection: Connection, place: Place) -> dict[str, Fact]:
+    query = select(cards.c.item, cards.c.question, cards.c.answer).where(
+        cards.c.learner == place.learner, cards.c.deck != place.deck
+    )
+    rows = connection.execute(query.order_by(cards.c.deck.desc(), cards.c.position.desc()))
+    return {item: Fact(item, question, answer) for item, question, answer in rows}
+
+
+def _as_imported(entry: Entry) -> Fact:
+    return Fact(entry.source, *(entry.original or (entry.card.question, entry.card.answer)))
+
+
+def _updated(entry: Entry, card: Card, source: str) -> Entry:
+    """Take a card from the file, but keep its suspension, and the learner's own edit unless the file has a newer."""
+    if entry.original == (card.question, card.answer):
+        return entry._replace(source=source)
+    suspended = entry.card.suspended
+    return Entry(entry.position, card if card.suspended == suspended else replace(card, suspended=suspended), source)
+
+
+def _count(entries: Iterable[Entry]) -> int:
+    return sum(not entry.card.optional for entry in entries)

@@ -1,0 +1,130 @@
+"""What a worker remembers of one learner: their log, replayed up to a position."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import polars as pl
+from sqlalchemy import Connection, bindparam, insert, select
+
+from ebbtide.models.contract import Floats
+from ebbtide.models.learner import Learner
+from ebbtide.models.model import Model
+from ebbtide.store.bulk import insert_frame
+from ebbtide.store.database import first_rows, transaction, upsert
+from ebbtide.store.events import ANSWER, CHANGE, OVERRULE, UNDO, Event, as_events
+from ebbtide.store.schema import events, learners, snapshots
+from ebbtide.store.shelf import Shelf
+
+NOBODY = 0
+"""The key of a learner who is not in the database."""
+
+_FIND = (
+    select(learners.c.key, snapshots.c.position, snapshots.c.data)
+    .outerjoin(snapshots, (snapshots.c.learner == learners.c.key) & (snapshots.c.model == bindparam("model")))
+    .where(learners.c.id == bindparam("id"))
+)
+_SINCE = (
+    select(*events.c[("position", *Event._fields)])
+    .where(events.c.learner == bindparam("learner"), events.c.position >= bindparam("position"))
+    .order_by(events.c.position)
+    .limit(bindparam("limit"))
+)
+_APPEND = insert(events)
+_EVENTS_AT_ONCE = 10_000
+
+# A snapshot costs as much as the history is long, so a longer history waits longer: the cost per answer stays flat.
+_LEAST_UNSAVED = 500
+_SHARE_UNSAVED = 0.02
+
+
+class Profile:
+    """One learner as of a position in their log.
+
+    An append names the position after this one, so the database refuses it if any other worker has written since.
+
+    Attributes:
+        memory: Their answers under the model.
+        shelf: Their decks and settings.
+        ahead: Whether `memory` holds something that the database may not.
+    """
+
+    def __init__(self, key: int, memory: Learner, position: int = 0) -> None:
+        self.key = key
+        self.memory = memory
+        self.position = self._saved = position
+        self.shelf = Shelf(key)
+        self.ahead = False
+        self._last_id: str | None = None
+
+    @classmethod
+    def load(cls, connection: Connection, learner: str, model: Model) -> Self:
+        """Open a learner from their snapshot, if it suits this model and release, or else from their first event."""
+        profile = cls(NOBODY, Learner(model))
+        for key, position, data in first_rows(connection, _FIND, {"id": learner, "model": model.fingerprint}):
+            profile = cls(key, profile.memory)
+            if data is not None:
+                with suppress(KeyError, ValueError):
+                    profile = cls(key, Learner.resume(data, model), position)
+            profile.catch_up(connection)
+        return profile
+
+    def catch_up(self, connection: Connection) -> bool:
+        """Take in other workers' events. Returns False if the log is gone, or is no longer the one that was read."""
+        while True:
+            since = {"learner": self.key, "position": self.position, "limit": _EVENTS_AT_ONCE}
+            rows = first_rows(connection, _SINCE, since)
+            if not rows or (self._last_id and rows[0].id != self._last_id):
+                return False
+            for row in rows:
+                if row[0] > self.position:
+                    self._apply(Event._make(row[1:]))
+            self.position, self._last_id = rows[-1][:2]
+            if len(rows) < _EVENTS_AT_ONCE:
+                return True
+
+    def append(self, connection: Connection, event: Event) -> None:
+        """Take in an event and store it; in that order, so that one which cannot be replayed is never stored."""
+        self._apply(event)
+        self.ahead = True
+        connection.execute(_APPEND, {"learner": self.key, "position": self.position + 1, **event._asdict()})
+        self.position, self._last_id, self.ahead = self.position + 1, event.id, False
+
+    def extend(self, connection: Connection, answers: pl.DataFrame) -> Floats:
+        """Take in and store checked answers whose ids are new, all or none. Returns what was predicted for each."""
+        self.ahead = True
+        p = self.memory.extend(answers)
+        rows = as_events(answers).with_columns(p=p, learner=self.key).with_row_index("position", self.position + 1)
+        with transaction(connection):
+            insert_frame(connection, events, rows)
+        self.position, self._last_id, self.ahead = self.position + len(rows), rows["id"][-1], False
+        return p
+
+    def save_if_due(self, connection: Connection) -> None:
+        """Store a snapshot once enough has happened since the last."""
+        if self.position - self._saved < max(_LEAST_UNSAVED, _SHARE_UNSAVED * self.position):
+            return
+        self._saved = self.position
+        values = {"model": self.memory.model.fingerprint, "position": self.position, "data": self.memory.snapshot()}
+        saving = upsert(connection, snapshots).values(learner=self.key, **values)
+        connection.execute(saving.on_conflict_do_update(index_elements=["learner"], set_=saving.excluded))
+
+    def _apply(self, event: Any) -> None:
+        if event.kind == ANSWER:
+            self.memory.record(
+                event.item,
+                at=event.time / 1e6,
+                cue=event.cue,
+                grade=event.grade,
+                format=event.format,
+                options=event.options,
+                feedback=event.feedback,
+                duration_ms=event.duration_ms,
+                deck=event.deck,
+                id=event.id,
+            )
+        elif event.kind == UNDO:
+            self.memory.undo(event.target)
+        elif event.kind == OVERRULE:
+            self.memory.overrule(grade=event.grade, id=event.target)
+        elif event.kind == CHANGE:
+            self.shelf.expire()

@@ -1,0 +1,170 @@
+"""Studying stored decks: a `Session` whose every answer is durable."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
+
+from sqlalchemy import Connection, update
+
+from ebbtide.errors import InputError
+from ebbtide.log.formats import Format
+from ebbtide.models.live.arguments import checked_options, format_number
+from ebbtide.store.events import ANSWER, TURN, Event, microseconds
+from ebbtide.store.journal import Journal
+from ebbtide.store.limits import check_name, check_text
+from ebbtide.store.profile import Profile
+from ebbtide.store.schema import learners
+from ebbtide.study.feedback import Feedback
+from ebbtide.study.questions import Question, Response
+from ebbtide.study.reasons import Today
+from ebbtide.study.session import Session
+from ebbtide.study.settings import Settings
+
+T = TypeVar("T")
+
+
+class Asked(NamedTuple):
+    """A question as it was shown, which is all that it takes to grade a response."""
+
+    item: str
+    cue: str
+    format: Format
+    options: tuple[str, ...] = ()
+    claim: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What followed from an answer.
+
+    Attributes:
+        next: The next question, or None once today is done.
+        next_deck: The id of its deck.
+        repeated: Whether the answer's id was known already, so that nothing was recorded.
+    """
+
+    id: str
+    feedback: Feedback
+    next: Question | None
+    next_deck: int | None
+    today: Today
+    repeated: bool
+
+
+class Study:
+    """Every learner's settings, questions and answers. `deck` is a deck's id, or None for all of them."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def settings(self, learner: str) -> Settings:
+        """Return what a learner has chosen, with each deck's exam."""
+        with self._journal.reading(learner) as (connection, profile):
+            return profile.shelf.settings(connection)
+
+    def configure(self, learner: str, **changes: Any) -> Settings:
+        """Change some of a learner's `Settings`, and return them all."""
+        if "exams" in changes:
+            raise InputError("an exam belongs to a deck; set it there")
+        with self._journal.changing(learner) as (connection, profile):
+            settings = Settings.from_json(profile.shelf.settings(connection).to_json() | changes)
+            chosen = json.dumps({name: value for name, value in settings.to_json().items() if name != "exams"})
+            connection.execute(update(learners).where(learners.c.key == profile.key).values(settings=chosen))
+        return settings
+
+    def view(self, learner: str, look: Callable[[Session], T], deck: int | None = None) -> T:
+        """Return what `look` makes of the learner's session. It must not record, nor keep the session."""
+        with self._journal.reading(learner) as (connection, profile):
+            return look(_session(connection, profile, deck))
+
+    def next(
+        self, learner: str, at: datetime | None = None, *, deck: int | None = None, extra: bool = False
+    ) -> Question | None:
+        """Return the question to ask, or None once today is done, unless `extra` practice is wanted."""
+        return self.view(learner, lambda session: session.next(at, extra=extra), deck)
+
+    def deck_of(self, learner: str, item: str, cue: str) -> int:
+        """Return the id of the first deck that holds a card."""
+        with self._journal.reading(learner) as (connection, profile):
+            return profile.shelf.holder(connection, _session(connection, profile, None), item, cue)
+
+    def answer(
+        self,
+        learner: str,
+        asked: Asked | Question,
+        response: Response,
+        *,
+        id: str | None = None,
+        at: datetime | None = None,
+        deck: int | None = None,
+        duration_ms: float | None = None,
+        extra: bool = False,
+    ) -> Turn:
+        """Grade a response, store it, and choose the next question. With an `id`, a retry counts once."""
+        answer_id = uuid4().hex if id is None else id
+
+        def work(connection: Connection, profile: Profile) -> Turn:
+            session, now = _session(connection, profile, deck), at or datetime.now(UTC)
+            repeated = answer_id in profile.memory
+            feedback = _record(connection, profile, session, asked, response, answer_id, now, duration_ms)
+            following = session.next(now, extra=extra)
+            holder = profile.shelf.holder(connection, session, following.item, following.cue) if following else None
+            return Turn(answer_id, feedback, following, holder, session.today(now), repeated)
+
+        return self._journal.appending(learner, work)
+
+    def mark(
+        self,
+        learner: str,
+        deck: int | None,
+        paper: Iterable[tuple[Asked | Question, Response, str]],
+        at: datetime | None = None,
+    ) -> list[Feedback]:
+        """Grade and store a practice test's questions, responses and ids, all or none."""
+        with self._journal.changing(learner, TURN) as (connection, profile):
+            session, now = _session(connection, profile, deck), at or datetime.now(UTC)
+            return [_record(connection, profile, session, *line, now, None) for line in paper]
+
+
+def _session(connection: Connection, profile: Profile, deck: int | None) -> Session:
+    return profile.shelf.session(connection, profile.memory, deck)
+
+
+def _record(
+    connection: Connection,
+    profile: Profile,
+    session: Session,
+    asked: Asked | Question,
+    response: Response,
+    id: str,
+    at: datetime,
+    duration_ms: float | None,
+) -> Feedback:
+    """Grade a response, and append it unless its id is known."""
+    card, memory, options = session.syllabus.card(asked.item, asked.cue), profile.memory, len(asked.options)
+    question = Question(card, asked.format, 0.0, tuple(asked.options), asked.claim)
+    feedback = session.check(question, response, at, duration_ms=duration_ms, id=check_name("the answer's id", id))
+    p = memory.recall(
+        card.item, feedback.at, cue=card.cue, format=asked.format, options=options, deck=feedback.deck, live=True
+    )
+    if id not in memory:
+        event = Event(
+            ANSWER,
+            id=id,
+            item=card.item,
+            cue=card.cue,
+            time=microseconds(feedback.at),
+            grade=feedback.grade,
+            format=asked.format,
+            options=checked_options(format_number(asked.format), options),
+            feedback=True,
+            duration_ms=duration_ms,
+            deck=feedback.deck,
+            response=feedback.response and check_text("the response", feedback.response),
+            p=p,
+        )
+        profile.append(connection, event)
+    return replace(feedback, question=replace(question, p=p))

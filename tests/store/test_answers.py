@@ -1,0 +1,165 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from sqlalchemy import delete, select, update
+
+import ebbtide
+from ebbtide.errors import InputError
+from ebbtide.store import schema
+from ebbtide.store.errors import ConflictError, NotFoundError
+from ebbtide.store.store import Store
+from tests.store.samples import deck_of, recall_of, replayed, rows_of
+
+
+def test_stored_predictions_are_those_of_a_batch_replay(store):
+    rows = rows_of(30)
+    receipts = [store.answers.record("ana", part) for part in (rows[:1], rows[1:4], rows[4:])]
+    expected = pytest.approx(ebbtide.predict(rows).tolist(), rel=1e-6)
+    assert [p for receipt in receipts for p in receipt.p] == expected
+    assert store.answers.table("ana")["p"].to_list() == expected
+
+
+def test_a_retry_counts_once_through_any_worker(store, other):
+    rows = rows_of(6)
+    store.answers.record("ana", rows[:4])
+    receipt = other.answers.record("ana", [*rows, rows[5]])
+    assert (receipt.recorded, receipt.repeated, receipt.p[:4]) == (2, 5, [None] * 4)
+    assert store.answers.record("ana", rows[5:]).recorded == 0
+    assert recall_of(store) == replayed(rows)
+
+
+def test_late_answers_are_replayed_into_place(store, other):
+    rows = rows_of(40)
+    shuffled = random.Random(1).sample(rows, len(rows))
+    for start in range(0, 40, 4):
+        (store, other)[start // 4 % 2].answers.record("ana", shuffled[start : start + 4])
+    assert recall_of(store) == recall_of(other) == replayed(rows)
+
+
+def test_undo_restores_every_prediction_and_a_retry_cannot_revive_the_answer(store, other):
+    rows = rows_of(10)
+    store.answers.record("ana", rows[:9])
+    before = recall_of(store)
+    store.answers.record("ana", rows[9:])
+    assert other.answers.undo("ana") == "a9"
+    assert store.answers.undo("ana", "a9") == "a9"
+    assert store.answers.record("ana", rows[9:]).recorded == 0
+    assert recall_of(store) == before
+    assert store.answers.table("ana")["id"].to_list() == [row["id"] for row in rows[:9]]
+
+
+def test_the_last_overrule_stands(store, other):
+    rows = rows_of(10)
+    store.answers.record("ana", rows)
+    for correct in (False, True, False, False):
+        store.answers.overrule("ana", "a3", correct)
+    rows[3]["correct"] = False
+    assert recall_of(store) == recall_of(other) == replayed(rows)
+    assert [answer["correct"] for answer in other.answers.page("ana").answers] == [row["correct"] for row in rows]
+
+
+def test_corrections_of_what_is_not_there_are_refused(local):
+    with pytest.raises(NotFoundError):
+        local.answers.undo("ana")
+    assert local.learners() == []
+    local.answers.record("ana", rows_of(1))
+    with pytest.raises(NotFoundError, match="a7"):
+        local.answers.undo("ana", "a7")
+    local.answers.undo("ana")
+    with pytest.raises(ConflictError, match="undone"):
+        local.answers.overrule("ana", "a0", True)
+
+
+def test_pages_list_each_standing_answer_once(store):
+    rows = rows_of(9)
+    store.answers.record("ana", rows)
+    store.answers.record("ben", rows_of(3, "b"))
+    store.answers.undo("ana", "a2")
+    first = store.answers.page("ana", limit=4)
+    second = store.answers.page("ana", first.next, limit=4)
+    assert [(a["id"], a["time"]) for a in first.answers + second.answers] == [
+        (row["id"], row["time"]) for row in rows if row["id"] != "a2"
+    ]
+    assert second.next is None
+    assert {answer["item"] for answer in store.answers.page("ana", item="gato").answers} == {"gato"}
+    assert store.answers.page("nobody").answers == []
+    with pytest.raises(InputError, match="cursor"):
+        store.answers.page("ana", "9" * 30)
+
+
+@pytest.mark.parametrize(
+    "fault", [{"time": "soon"}, {"id": "x" * 300}, {"response": "a\0b"}, {"learner": "ben"}, {"item": "\ud800"}]
+)
+def test_one_bad_row_refuses_its_whole_batch(local, fault):
+    rows = [{**row, "learner": "ana", "time": row["time"].isoformat()} for row in rows_of(3)]
+    with pytest.raises(InputError):
+        local.answers.record("ana", [*rows[:2], rows[2] | fault])
+    assert local.answers.table().is_empty()
+
+
+def test_a_log_without_ids_is_stored_once_however_often_it_is_loaded(store):
+    log = pl.DataFrame(rows_of(6) + rows_of(1)).drop("id").with_columns(learner=pl.Series(list("abababa")))
+    assert [store.answers.load(log), store.answers.load(log)] == [7, 0]
+    assert store.learners() == ["a", "b"]
+    assert store.learners(after="a", limit=1) == ["b"]
+
+
+def test_workers_racing_on_one_learner_end_as_a_replay_does(store, other):
+    rows = rows_of(60)
+    with ThreadPoolExecutor(6) as pool:
+        sent = [pool.submit(worker.answers.record, "ana", [row]) for row in rows for worker in (store, other)]
+    assert sum(receipt.result().recorded for receipt in sent) == 60
+    assert recall_of(store) == recall_of(other) == replayed(rows)
+
+
+def test_a_snapshot_spares_the_replay_and_another_model_ignores_it(store, db_url):
+    rows = rows_of(620)
+    store.answers.record("ana", rows[:600])
+    store.answers.record("ana", rows[600:])
+    store.answers.undo("ana", "a5")
+    del rows[5]
+    with Store(db_url, "strength") as switched:
+        assert recall_of(switched) == replayed(rows, "strength")
+    with Store(db_url) as back:
+        assert recall_of(back) == replayed(rows)
+    with store.database.connect() as connection:
+        connection.execute(delete(schema.events).where(schema.events.c.position < 500))
+    with Store(db_url) as reopened:
+        assert recall_of(reopened) == replayed(rows)
+
+
+def test_a_damaged_snapshot_is_replaced_by_a_replay(local):
+    local.answers.record("ana", rows := rows_of(600))
+    with local.database.connect() as connection:
+        assert connection.execute(update(schema.snapshots).values(data=b"rubbish")).rowcount == 1
+    with Store(local.database.name) as reopened:
+        assert recall_of(reopened) == replayed(rows)
+
+
+def test_a_deleted_learner_is_gone_from_every_table_and_every_worker(store, other):
+    store.answers.record("ana", rows_of(600))
+    store.decks.put_media("ana", store.decks.add("ana", deck_of()).deck.id, "dog.png", b"png")
+    secret, _ = store.keys.create("ana")
+    other.delete_learner("ana")
+    assert not any(store.database.rows(select(table)) for table in schema.metadata.sorted_tables)
+    assert (recall_of(store), store.keys.check(secret)) == ({}, None)
+    other.answers.record("ana", rows := rows_of(2, seed=5))
+    assert recall_of(store) == replayed(rows)
+
+
+def test_a_worker_notices_that_the_database_was_wound_back(store, other):
+    store.answers.record("ana", rows := rows_of(6))
+    with store.database.connect() as connection:
+        connection.execute(delete(schema.events).where(schema.events.c.id.in_(["a4", "a5"])))
+    other.answers.record("ana", more := rows_of(5, "b", seed=2))
+    assert recall_of(store) == replayed(rows[:4] + more)
+
+
+def test_a_cache_too_small_for_two_learners_changes_nothing(tmp_path):
+    with Store(tmp_path / "store.db", cache_bytes=1) as store:
+        for row in (rows := rows_of(6)):
+            for learner in ("ana", "ben"):
+                store.answers.record(learner, [row])
+        assert recall_of(store, "ana") == recall_of(store, "ben") == replayed(rows)

@@ -1,0 +1,62 @@
+from datetime import date, timedelta
+
+import pytest
+
+from ebbtide import Session
+from ebbtide.errors import InputError
+from ebbtide.store.study import Asked
+from tests.store.samples import START, deck_of
+
+
+def test_workers_taking_turns_ask_what_one_session_would(store, other):
+    deck = store.decks.add("ana", deck_of()).deck.id
+    store.decks.set_exam("ana", deck, date(2027, 1, 8))
+    other.study.configure("ana", minutes=5, seed=3)
+    session = Session(deck_of(), exam=date(2027, 1, 8), minutes=5, seed=3)
+    question, expected, p = store.study.next("ana", START, extra=True), session.next(START, extra=True), []
+    for number in range(1, 16):
+        assert question == expected
+        at, response = START + timedelta(seconds=9 * number), question.card.answer if number % 3 else None
+        asked = Asked(question.item, question.cue, question.format, question.options, question.claim)
+        turn = (store, other)[number % 2].study.answer("ana", asked, response, at=at, extra=True)
+        assert turn.feedback.verdict == session.answer(expected, response, at).verdict
+        assert (turn.today, turn.next_deck) == (session.today(at), deck)
+        question, expected, p = turn.next, session.next(at, extra=True), [*p, turn.feedback.question.p]
+    assert store.answers.table("ana")["p"].to_list() == p
+
+
+def test_an_answer_sent_twice_is_graded_twice_and_stored_once(store, other):
+    store.decks.add("ana", deck_of())
+    asked = Asked("perro", "forward", "recall")
+    turns = [worker.study.answer("ana", asked, "Dog", id="x", at=START) for worker in (store, other)]
+    assert [(turn.feedback.verdict, turn.repeated) for turn in turns] == [("correct", False), ("correct", True)]
+    assert store.answers.table().select("id", "response", "deck").rows() == [("x", "Dog", "spanish")]
+
+
+def test_a_practice_test_is_stored_whole_or_not_at_all(store):
+    deck = store.decks.add("ana", deck_of()).deck.id
+    paper = [(Asked(item, "forward", "recall"), "dog", item) for item in ("perro", "gato", "oso")]
+    with pytest.raises(InputError, match="oso"):
+        store.study.mark("ana", deck, paper, START)
+    assert store.answers.recall("ana").is_empty()
+    for _ in range(2):
+        assert [feedback.correct for feedback in store.study.mark("ana", deck, paper[:2], START)] == [True, False]
+    assert store.answers.table().height == 2
+
+
+@pytest.mark.parametrize("fault", [{"duration_ms": -1}, {"id": ""}, {"response": "\0"}, {"response": "\ud800"}])
+def test_a_bad_answer_never_reaches_the_log(store, fault):
+    store.decks.add("ana", deck_of())
+    with pytest.raises(InputError):
+        store.study.answer("ana", Asked("perro", "forward", "recall"), **{"response": "dog"} | fault)
+    assert store.answers.recall("ana").is_empty()
+
+
+def test_settings_are_checked_and_kept(local):
+    assert local.study.next("ana") is None
+    local.study.configure("ana", formats=["recall"])
+    with pytest.raises(InputError, match="minutes"):
+        local.study.configure("ana", minutes=-1)
+    settings = local.study.configure("ana", zone="Europe/Paris")
+    assert local.study.settings("ana") == settings
+    assert (settings.formats, settings.minutes) == (("recall",), 20)
