@@ -22,7 +22,7 @@ _IMPORT = re.compile(r"^from (ebbtide[\w.]*) import (\([^)]*\)|.*)", re.MULTILIN
 
 def kernel(function: F) -> F:
     """Compile a function that allocates no arrays, which spares it all reference counting."""
-    return _compile(function, _nrt=False)
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def vector_kernel(function: F) -> F:
@@ -33,6 +33,14 @@ def vector_kernel(function: F) -> F:
 def allocating_kernel(function: F) -> F:
     """Compile a function that creates arrays or returns them."""
     return _compile(function, _nrt=True)
+
+
+def entry_point(compiled: F, *examples: Any) -> F:
+    """Return a kernel's machine code for arguments of just these types.
+
+    An ordinary call spends microseconds on finding out the types, which is ten times the work of a small kernel.
+    """
+    return cast("F", cast("Any", compiled).compile(tuple(map(numba.typeof, examples))))
 
 
 def _compile(function: F, **options: Any) -> F:

@@ -1,8 +1,10 @@
 """Spread calls to `nogil` kernels over the processor's cores."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from ebbtide.errors import InputError
@@ -22,8 +24,36 @@ def thread_count() -> int:
 
 def map_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """Do `work` on every task and return the results in the tasks' order."""
-    workers = min(thread_count(), len(tasks))
-    if workers <= 1:
-        return [work(task) for task in tasks]
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(work, tasks))
+    waiting, results = deque(enumerate(tasks)), {}
+
+    def drain() -> None:
+        try:
+            while claimed := _claim(waiting):
+                results[claimed[0]] = work(claimed[1])
+        finally:
+            waiting.clear()  # an error or Ctrl-C stops the other threads too
+
+    # The caller works as well, and waits only for helpers that began, so calls may nest or run side by side.
+    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(tasks)) - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[position] for position in range(len(tasks))]
+
+
+def _claim(waiting: deque[Task]) -> Task | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Keep threads between calls: starting one takes as long as predicting two thousand answers."""
+    return ThreadPoolExecutor(max(thread_count(), os.cpu_count() or 1), "ebbtide")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)

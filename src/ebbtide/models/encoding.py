@@ -1,6 +1,6 @@
 """Turn an answer log into the arrays that kernels replay: learner by learner, in time order."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,13 +13,14 @@ from ebbtide.compiled import allocating_kernel, kernel
 from ebbtide.errors import InputError
 from ebbtide.models.contract import ANSWER, LINK, Record, Records, record
 from ebbtide.models.grouping import Keys, Numbers, keys_of, number_keys, read_only, stable_order
-from ebbtide.threads import map_threads
+from ebbtide.threads import Result, map_threads
 
 MAX_CUES = 1000
 """An answer visits all its item's cards, so their number is bounded. Anki allows a note 500."""
 
 BLOCK_SIZE = 32_768
-"""About how many answers make one piece of work. It is fixed, so that sums do not depend on the number of threads."""
+"""About how many answers make one piece of work. Blocks, and so sums, never depend on the number of threads."""
+_SMALLEST_BLOCK = 4096  # a small log is still halved, unless it is too small to repay a second thread
 
 SPAN = record(  # where one learner's part of a block lies
     first_answer=np.int64, answers=np.int64, first_card=np.int64, cards=np.int64, decks=np.int64
@@ -76,13 +77,19 @@ class _Columns(NamedTuple):
 
 def encode(answers: pl.DataFrame) -> list[Histories]:
     """Split the `answers` of a `Log` into blocks of whole learners, in order of first appearance."""
+    return map_blocks(lambda block: block, answers)
+
+
+def map_blocks(work: Callable[[Histories], Result], answers: pl.DataFrame) -> list[Result]:
+    """Do `work` on each block that `encode` would give, on threads, without keeping the blocks."""
     if answers.is_empty():
         return []
-    learner = _numbers(answers["learner"])
     rows = np.empty(answers.height, _ROW)
-    bounds = _deal(_columns(answers), learner, rows)
-    cuts = np.flatnonzero(np.diff(bounds[:-1] // BLOCK_SIZE, prepend=-1, append=-1))
-    return map_threads(lambda cut: _encode_block(answers, rows, bounds[cut[0] : cut[1] + 1]), list(pairwise(cuts)))
+    bounds = _deal(_columns(answers), _numbers(answers["learner"]), rows)
+    size = min(max(_SMALLEST_BLOCK, (answers.height + 1) // 2), BLOCK_SIZE)
+    cuts = sorted({*bounds.searchsorted(np.arange(0, answers.height, size)).tolist(), len(bounds) - 1})
+    parts = [bounds[first : last + 1] for first, last in pairwise(cuts)]
+    return map_threads(lambda part: work(_encode_block(answers, rows, part)), parts)
 
 
 def too_many_cues(item: object) -> InputError:
@@ -91,21 +98,26 @@ def too_many_cues(item: object) -> InputError:
 
 
 def _columns(answers: pl.DataFrame) -> _Columns:
-    deck = _numbers(answers["deck"]) + 1
-    if answers["deck"].has_nulls():
-        deck *= _values(answers["deck"].head(len(deck)).is_not_null())
-    plain = (_values(answers[name]) for name in ("duration_ms", "format", "options", "grade", "feedback"))
-    return _Columns(_values(answers["time"]), keys_of(answers["item"]), _numbers(answers["cue"]), deck, *plain)
-
-
-def _values(column: pl.Series) -> NDArray[Any]:
-    column = column.to_physical()
-    return read_only((column.fill_null(0) if column.has_nulls() else column).to_numpy())
+    """Take out the arrays. Most Polars calls cost as much as replaying 500 answers, so few are made."""
+    deck, duration, grade = answers["deck"], answers["duration_ms"], answers["grade"]
+    decks = _numbers(deck) + (0 if deck.null_count() == len(deck) else 1)
+    if 0 < deck.null_count() < len(deck):
+        decks *= deck.is_not_null().to_numpy()
+    plain = (
+        duration.head(1) if duration.null_count() == len(duration) else duration,
+        answers["format"].to_physical(),
+        answers["options"],
+        grade.fill_null(0) if grade.has_nulls() else grade,
+        answers["feedback"],
+    )
+    time = read_only(answers["time"].to_numpy().view(np.int64))
+    arrays = (read_only(column.to_numpy()) for column in plain)
+    return _Columns(time, keys_of(answers["item"]), _numbers(answers["cue"]), decks, *arrays)
 
 
 def _numbers(ids: pl.Series) -> Numbers:
     """Number a column's ids; if all are the same, as where the log left the column out, one number stands for all."""
-    if ids[0] == ids[-1] and ids.eq_missing(ids.head(1)).all():
+    if ids.null_count() == len(ids) or (ids.flags["SORTED_ASC"] and ids[0] == ids[-1]):
         return np.zeros(1, np.int32)
     numbers = np.empty(len(ids), np.int32)
     number_keys(keys_of(ids), numbers)
@@ -143,7 +155,8 @@ def _pack(columns: _Columns, learner: Numbers, next_free: Keys, rows: Records) -
         answer = row.answer
         answer.time = columns.time[position] / 1e6
         answer.deck = _at(columns.deck, position)
-        answer.duration = columns.duration_ms[position] / 1e3
+        duration_ms = _at(columns.duration_ms, position)
+        answer.duration = duration_ms / 1e3 if duration_ms > 0 else 0.0  # an unknown one is NaN here
         answer.format = columns.format[position]
         answer.options = columns.options[position]
         answer.grade = columns.grade[position]

@@ -6,9 +6,8 @@ import polars as pl
 from ebbtide.compiled import kernel
 from ebbtide.models import dispatch
 from ebbtide.models.contract import Family, Floats, Memory, Parameters, Record, Records, question_of
-from ebbtide.models.encoding import Histories, encode
+from ebbtide.models.encoding import Histories, map_blocks
 from ebbtide.models.model import Model
-from ebbtide.threads import map_threads
 
 _HALF_TICK = 5e-7  # times are whole microseconds, which seconds as floats only approach
 
@@ -20,7 +19,7 @@ def predict_answers(model: Model, answers: pl.DataFrame, lead: float = 0.0) -> F
     def fill(block: Histories) -> None:
         p[block.rows] = predict_block(model, block, lead)
 
-    map_threads(fill, encode(answers))
+    map_blocks(fill, answers)
     return p
 
 
@@ -70,15 +69,24 @@ def rows_of(span: Record) -> slice:
 
 
 @kernel
-def replay(parameters: Parameters, memory: Memory, answers: Records, lead: float, p: Floats) -> int:
-    """Predict each answer from those at least `lead` seconds before it; return how many `memory` took in."""
+def replay(parameters: Parameters, memory: Memory, answers: Records, p: Floats) -> None:
+    """Predict each answer as it is asked, and take it in."""
+    for row in range(len(answers)):
+        answer = answers[row]
+        chance = dispatch.predict(parameters, memory, question_of(answer, True))
+        dispatch.update(parameters, memory, answer)
+        p[row] = chance  # stored last, so that the compiler can share work between the two calls
+
+
+@kernel
+def replay_ahead(parameters: Parameters, memory: Memory, answers: Records, lead: float, p: Floats) -> None:
+    """Predict each answer from those at least `lead` seconds before it."""
     taken = 0
     for row in range(len(answers)):
         while taken < row and answers[row].time - answers[taken].time >= lead - _HALF_TICK:
             dispatch.update(parameters, memory, answers[taken])
             taken += 1
-        p[row] = dispatch.predict(parameters, memory, question_of(answers[row], lead == 0))
-    return taken
+        p[row] = dispatch.predict(parameters, memory, question_of(answers[row], False))
 
 
 @kernel
@@ -101,7 +109,10 @@ def _predict_learners(
 ) -> None:
     for span in learners:
         begin(room, span, links)
-        replay(parameters, room, answers[rows_of(span)], lead, p[rows_of(span)])
+        if lead:
+            replay_ahead(parameters, room, answers[rows_of(span)], lead, p[rows_of(span)])
+        else:
+            replay(parameters, room, answers[rows_of(span)], p[rows_of(span)])
 
 
 @kernel

@@ -1,14 +1,17 @@
 """Keep a learner's memory in step with their answers, by replaying from a checkpoint when the past changes."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 import numpy as np
 
-from ebbtide.compiled import kernel
+from ebbtide.compiled import entry_point, kernel
 from ebbtide.models import dispatch
-from ebbtide.models.contract import Floats, Memory, Parameters, Records
+from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records
 from ebbtide.models.live.catalog import Catalog
 from ebbtide.models.live.journal import Journal
 from ebbtide.models.model import Model
-from ebbtide.models.replay import replay, take_in
+from ebbtide.models.replay import replay
 
 _MARGIN = 256  # a checkpoint stays this many answers behind, since undo and late answers seldom reach further
 
@@ -22,7 +25,7 @@ class Timeline:
     """
 
     def __init__(self, model: Model) -> None:
-        self.parameters = model.parameters
+        self.model = model
         self.catalog = Catalog(model)
         self.journal = Journal()
         self.position = 0
@@ -31,10 +34,11 @@ class Timeline:
 
     def append(self, id: str | None, time: float, card: int, deck: int, duration: float, *how: int) -> None:
         """Add an answer with the format, options, grade and feedback in `how`, and take it in unless it is late."""
-        journal = self.journal
+        journal, write = self.journal, _writer(self.model)
         position = journal.add(time, id)
         next_up = self.position == position < journal.in_order
-        _write(self.parameters, self.catalog.memory, journal.rows, position, next_up, time, card, deck, duration, *how)
+        memory, rows = self.catalog.memory, journal.rows
+        write(self.model.parameters, memory, rows, position, next_up, time, card, deck, duration, *how)
         self.position += next_up
 
     def memory_at(self, time: float) -> Memory:
@@ -81,8 +85,14 @@ class Timeline:
 
     def _replay(self, p: Floats) -> None:
         memory, answers = self.catalog.memory, self.journal.rows[self.position : self.position + len(p)]
-        take_in(self.parameters, memory, answers[replay(self.parameters, memory, answers, 0.0, p) :])
+        replay(self.model.parameters, memory, answers, p)
         self.position += len(p)
+
+
+@lru_cache(maxsize=16)
+def _writer(model: Model) -> Callable[..., None]:
+    memory, rows = model.family.blank_memory(1), np.zeros(1, ANSWER)
+    return entry_point(_write, model.parameters, memory, rows, 0, True, 0.0, 0, 0, 0.0, 0, 0, 0, True)
 
 
 @kernel
