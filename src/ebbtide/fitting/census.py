@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ebbtide.compiled import allocating_kernel
-from ebbtide.models.contract import Records
+from ebbtide.log.formats import FORMATS
+from ebbtide.models.contract import Records, is_correct
 from ebbtide.models.encoding import Histories
 from ebbtide.models.replay import rows_of
 
@@ -18,33 +20,39 @@ _DAY = 86_400
 
 @dataclass(frozen=True)
 class Census:
-    """Counts of right and wrong answers, the first and last time, and the longest gap between a card's rows."""
+    """What a log holds.
 
-    right: int = 0
-    wrong: int = 0
-    first: float = np.inf
-    last: float = -np.inf
-    longest_gap: float = 0.0
+    Attributes:
+        outcomes: For each format, how many answers were wrong and how many right.
+        first, last: The times at which it begins and ends.
+        longest_gap: The longest time between two rows of one card.
+    """
+
+    outcomes: NDArray[np.int64]
+    first: float
+    last: float
+    longest_gap: float
 
     @classmethod
     def of(cls, block: Histories) -> Self:
         """Take the census of a block."""
-        return cls(*_count(block.learners, block.answers))
+        outcomes = np.zeros((len(FORMATS), 2), np.int64)
+        return cls(outcomes, *_count(block.learners, block.answers, outcomes))
 
     def __add__(self, other: Self) -> "Census":
         times = min(self.first, other.first), max(self.last, other.last), max(self.longest_gap, other.longest_gap)
-        return Census(self.right + other.right, self.wrong + other.wrong, *times)
+        return Census(self.outcomes + other.outcomes, *times)
 
     @property
     def answers(self) -> int:
         """How many rows have an outcome."""
-        return self.right + self.wrong
+        return int(self.outcomes.sum())
 
     def objection(self) -> str | None:
         """Say why a fit on this log could not be trusted, if it could not."""
         if self.answers < FEWEST_ANSWERS:
             return f"the log has {self.answers} answers, and a fit needs at least {FEWEST_ANSWERS}"
-        rarest, outcome = min((self.wrong, "wrong"), (self.right, "right"))
+        rarest, outcome = min(zip(self.outcomes.sum(axis=0), ("wrong", "right"), strict=True))
         if rarest < FEWEST_OF_EACH_OUTCOME:
             return f"the log has {rarest} {outcome} answers, and a fit needs at least {FEWEST_OF_EACH_OUTCOME}"
         if self.last - self.first < _DAY:
@@ -59,14 +67,13 @@ class Census:
 
 
 @allocating_kernel
-def _count(learners: Records, answers: Records) -> tuple[int, int, float, float, float]:
-    right, wrong, first, last, longest_gap = 0, 0, np.inf, -np.inf, 0.0
+def _count(learners: Records, answers: Records, outcomes: NDArray[np.int64]) -> tuple[float, float, float]:
+    first, last, longest_gap = np.inf, -np.inf, 0.0
     for span in learners:
         seen = np.full(span.cards, np.inf)
         for answer in answers[rows_of(span)]:
-            right += answer.grade > 1
-            wrong += answer.grade == 1
+            outcomes[answer.format, int(is_correct(answer))] += answer.grade > 0
             first, last = min(first, answer.time), max(last, answer.time)
             longest_gap = max(longest_gap, answer.time - seen[answer.card])
             seen[answer.card] = answer.time
-    return right, wrong, first, last, longest_gap
+    return first, last, longest_gap

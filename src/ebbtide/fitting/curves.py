@@ -10,10 +10,13 @@ from itertools import count
 
 import numpy as np
 
+from ebbtide.fitting.census import FEWEST_ANSWERS, Census
 from ebbtide.fitting.job import Job
 from ebbtide.fitting.likelihood import Score, chances, loss_of, score_of, scored_rows
 from ebbtide.fitting.newton import Problem, Solution, informative, maximise
 from ebbtide.fitting.summary import summarise
+from ebbtide.log.formats import FORMATS, RECALL
+from ebbtide.models import rpl, strength
 from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import Histories
 from ebbtide.models.model import Estimate, Model
@@ -21,6 +24,7 @@ from ebbtide.models.model import Estimate, Model
 Bounds = Mapping[str, tuple[float, float]]
 
 _NUDGE = 1e-6
+_TOLERANCE = 2e-7
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,23 @@ class Coordinates:
         return Model(self.model.family, self.model.family.parameters(*parameters.tolist()))
 
 
-def fit_curves(bounds: Bounds, job: Job) -> Model:
-    """Find the parameters of greatest likelihood within bounds."""
+def fit_rpl(job: Job) -> Model:
+    """Fit `rpl`. A format's ease is measured against typed recall, or where a log lacks that, its commonest format."""
+    counts = job.shards.total(Census.of).outcomes.sum(axis=1)
+    anchor = RECALL if counts[RECALL] >= FEWEST_ANSWERS else counts.argmax()
+    return _fit(rpl.BOUNDS, job, held=f"k_{FORMATS[anchor]}")
+
+
+def fit_strength(job: Job) -> Model:
+    """Fit `strength`."""
+    return _fit(strength.BOUNDS, job)
+
+
+def _fit(bounds: Bounds, job: Job, held: str = "") -> Model:
     names = job.start.parameters._fields
     space = Coordinates(job.start, *np.array([bounds[name] for name in names]).T)
     low, high, passes = space.of(space.low), space.of(space.high), count()
+    used = np.array([name != held for name in names])
 
     def loss(point: Floats) -> float:
         job.progress(f"Fitting {job.start.name}", next(passes), None)
@@ -53,11 +69,13 @@ def fit_curves(bounds: Bounds, job: Job) -> Model:
 
     def score(point: Floats) -> Score:
         nudges = np.where(point + _NUDGE > high, -_NUDGE, _NUDGE)
-        nudged = [space.model_at(near) for near in point + np.diag(nudges)]
-        return job.shards.total(partial(_block_score, space.model_at(point), nudged, nudges, job.share))
+        nudged = {row: space.model_at(near) for row, near in enumerate(point + np.diag(nudges)) if used[row]}
+        found = job.shards.total(partial(_block_score, space.model_at(point), nudged, nudges, job.share))
+        used[:] = np.diag(found.information) > 0  # no more replays for, say, a format that the log lacks
+        return found
 
     optimise = maximise if job.method == "scoring" else _nelder_mead
-    best = optimise(Problem(loss, score, low, high, tolerance=1e-3), space.of(np.array(job.guess.parameters)))
+    best = optimise(Problem(loss, score, low, high, tolerance=_TOLERANCE), space.of(np.array(job.guess.parameters)))
     fitted = space.model_at(best.values)
     kept = {name: getattr(job.guess.parameters, name) for name, free in zip(names, best.free, strict=True) if not free}
     parameters = fitted.parameters._replace(**kept)
@@ -65,11 +83,11 @@ def fit_curves(bounds: Bounds, job: Job) -> Model:
     return replace(fitted, parameters=parameters, summary=summarise(best, estimates))
 
 
-def _block_score(model: Model, nudged: list[Model], nudges: Floats, share: float, block: Histories) -> Score:
-    p, slopes = chances(model, block), np.empty((len(nudged), len(block.answers)), np.float32)
+def _block_score(model: Model, nudged: dict[int, Model], nudges: Floats, share: float, block: Histories) -> Score:
+    p, slopes = chances(model, block), np.zeros((len(nudges), len(block.answers)), np.float32)
     spread = p * (1 - p)
-    for slope, near, nudge in zip(slopes, nudged, nudges, strict=True):
-        slope[:] = (chances(near, block) - p) / (nudge * spread)
+    for row, near in nudged.items():
+        slopes[row] = (chances(near, block) - p) / (nudges[row] * spread)
     return score_of(slopes, p, block.answers, scored_rows(block, 0, share))
 
 

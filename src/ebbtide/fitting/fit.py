@@ -7,19 +7,18 @@ from typing import get_args
 
 from ebbtide.errors import InputError
 from ebbtide.fitting.census import Census
-from ebbtide.fitting.curves import fit_curves
+from ebbtide.fitting.curves import fit_rpl, fit_strength
 from ebbtide.fitting.job import Job, Method, WindowChoice
 from ebbtide.fitting.likelihood import loss_of
 from ebbtide.fitting.regression import fit_regression
 from ebbtide.fitting.shards import Shards
-from ebbtide.models import rpl, strength
 from ebbtide.models.model import FitSummary, Model
 from ebbtide.progress import Progress, silent
 
 FITTERS: dict[str, Callable[[Job], Model]] = {
-    "rpl": partial(fit_curves, rpl.BOUNDS),
+    "rpl": fit_rpl,
     "mlr": fit_regression,
-    "strength": partial(fit_curves, strength.BOUNDS),
+    "strength": fit_strength,
 }
 
 TRIAL_SHARE = 0.8
@@ -54,7 +53,9 @@ def fit_shards(
         if not force:
             return _unchanged(start, summary, objection)
 
-    fitted = FITTERS[start.name](replace(job, shards=shards, share=1.0, guess=trial))
+    fitted = trial
+    for part in (sample, shards) if census.answers > 4 * TRIAL_ANSWERS else (shards,):  # get close on the cheap first
+        fitted = FITTERS[start.name](replace(job, shards=part, share=1.0, guess=fitted))
     found = fitted.summary or summary
     notices = (*([f"Fitted as asked, although {objection}."] if objection else []), *census.caveats(), *found.notices)
     summary = replace(summary, changed=True, notices=notices, loss=found.loss, estimates=found.estimates)

@@ -21,7 +21,8 @@ class Problem:
     Attributes:
         loss: The negative log likelihood at a point.
         score: The same with its derivatives.
-        tolerance: The gain in log likelihood that is not worth another step.
+        tolerance: The gain in log likelihood, for each answer, that is not worth another step.
+        exact: Whether the information is the loss's true curvature, as in logistic regression.
     """
 
     loss: Callable[[Floats], float]
@@ -29,6 +30,7 @@ class Problem:
     low: Floats
     high: Floats
     tolerance: float
+    exact: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,35 +50,66 @@ def informative(score: Score) -> NDArray[np.bool_]:
 def maximise(problem: Problem, values: Floats) -> Solution:
     """Climb from `values` to the nearest maximum."""
     score, damping = problem.score(values), 0.0
-    free = informative(score)
+    free, correction = informative(score), np.zeros_like(score.information)
     for _ in range(_MAX_STEPS):
         free |= informative(score)
-        while damping < _MAX_DAMPING:
-            step = _step(problem, values, score, free, damping)
-            promised = step @ score.gradient - step @ score.information @ step / 2
-            if 0 <= promised < problem.tolerance:
-                return Solution(values + step, score, free)
-            gained = score.loss.total - problem.loss(values + step)
-            if not gained > promised / 4 or promised < 0:
-                damping = max(4 * damping, 1.0)
-            elif gained > promised * 3 / 4:
-                damping /= 8
-            if gained > 0:
-                break
-        else:
-            break
+        curvature = _positive(score.information + correction)
+        step, damping = _search(problem, values, score, curvature, free, damping)
         values = values + step
-        score = problem.score(values)
+        if _promise(step, score.gradient, curvature) < problem.tolerance * score.loss.answers:
+            break
+        earlier, score = score, problem.score(values)
+        if not problem.exact:
+            correction = _corrected(correction, step, earlier, score)
     return Solution(values, score, free)
 
 
-def _step(problem: Problem, values: Floats, score: Score, free: NDArray[np.bool_], damping: float) -> Floats:
+def _promise(step: Floats, gradient: Floats, curvature: Floats) -> float:
+    return float(step @ gradient - step @ curvature @ step / 2)
+
+
+def _search(
+    problem: Problem, values: Floats, score: Score, curvature: Floats, free: NDArray[np.bool_], damping: float
+) -> tuple[Floats, float]:
+    """Find a step that gains, or is too small to matter, and the damping to begin the next search with."""
+    while damping < _MAX_DAMPING:
+        step = _step(problem, values, score.gradient, curvature + damping * np.eye(len(values)), free)
+        promised = _promise(step, score.gradient, curvature)
+        if 0 <= promised < problem.tolerance * score.loss.answers:
+            return step, damping
+        gained = score.loss.total - problem.loss(values + step)
+        if promised > 0 and gained > promised / 4:
+            return step, damping / 8 if gained > promised * 3 / 4 else damping
+        damping = max(3 * damping, 1.0)
+    return np.zeros(len(values)), damping
+
+
+def _corrected(correction: Floats, step: Floats, before: Score, after: Score) -> Floats:
+    """Learn from a step how far the true curvature lies from the information (Dennis, Gay & Welsch's secant update).
+
+    The two agree only for a model that is true, and without this the last steps crawl.
+    """
+    change = before.gradient - after.gradient
+    missing = change - (before.information + after.information) @ step / 2
+    if change @ step <= 0:
+        return correction
+    if claimed := abs(float(step @ correction @ step)):
+        correction = correction * min(1.0, abs(float(step @ missing)) / claimed)
+    error, along = missing - correction @ step, change / (change @ step)
+    return correction + np.outer(error, along) + np.outer(along, error) - (error @ step) * np.outer(along, along)
+
+
+def _positive(curvature: Floats) -> Floats:
+    sizes, directions = np.linalg.eigh(curvature)
+    return np.asarray(directions * np.abs(sizes) @ directions.T)
+
+
+def _step(problem: Problem, values: Floats, gradient: Floats, curvature: Floats, free: NDArray[np.bool_]) -> Floats:
     """Solve for the damped Newton step; a value that would cross a bound stops there, and the rest adjust."""
     step, moving = np.zeros(len(values)), free.copy()
     while moving.any():
-        curvature = score.information[np.ix_(moving, moving)] + damping * np.eye(moving.sum())
-        slope = score.gradient[moving] - score.information[np.ix_(moving, ~moving)] @ step[~moving]
-        step[moving] = np.linalg.lstsq(curvature, slope, rcond=1e-12)[0]
+        slope = gradient[moving] - curvature[np.ix_(moving, ~moving)] @ step[~moving]
+        step[moving] = np.linalg.lstsq(curvature[np.ix_(moving, moving)], slope, rcond=1e-12)[0]
         allowed = np.clip(step, problem.low - values, problem.high - values)
         if not (stopped := allowed != step).any():
             break

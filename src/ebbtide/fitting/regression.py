@@ -60,7 +60,9 @@ def _fit(job: Job, windows: Windows, guess: Model) -> Model:
 
     start = np.hstack(mlr.with_windows(guess.parameters, windows))
     bound = np.full(len(start), _LARGEST)
-    best = maximise(Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-7), start)
+    best = maximise(
+        Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-11, exact=True), start
+    )
     return Model(mlr.FAMILY, _parameters(best.values, windows), summary=summarise(best, _table(best, windows)))
 
 

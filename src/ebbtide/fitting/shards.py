@@ -5,10 +5,11 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from typing import Protocol, TypeVar
 
 from ebbtide.models.encoding import Histories
-from ebbtide.threads import map_threads
+from ebbtide.threads import map_threads, thread_count
 
 Sum = TypeVar("Sum")
 
@@ -31,7 +32,9 @@ class LocalShards:
 
     def total(self, work: Callable[[Histories], Sum]) -> Sum:
         """Do `work` on threads, and add the results in a fixed order."""
-        return reduce(operator.add, map_threads(work, self.blocks))
+        batch = 4 * thread_count()  # results can be large, so only a few wait to be added
+        batches = (map_threads(work, self.blocks[first : first + batch]) for first in range(0, len(self.blocks), batch))
+        return reduce(operator.add, chain.from_iterable(batches))
 
     def sample(self, answers: int) -> "LocalShards":
         """Pick evenly spaced blocks."""

@@ -9,6 +9,6 @@ from ebbtide.models.model import Estimate, FitSummary
 def summarise(best: Solution, estimates: Sequence[Estimate]) -> FitSummary:
     """Gather the estimates, and name those that did not move."""
     kept = [estimate.name for estimate, free in zip(estimates, best.free, strict=True) if not free]
-    notices = (f"The log says too little about {', '.join(kept)}; they keep their starting values.",) if kept else ()
+    notices = (f"Left as they were, since the log says too little about them: {', '.join(kept)}.",) if kept else ()
     loss = best.score.loss
     return FitSummary(loss.answers, changed=True, notices=notices, loss=loss.mean, estimates=tuple(estimates))

@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from statsmodels.api import Logit
+
+import ebbtide
+from ebbtide.models.model import Model
+from ebbtide.models.registry import FAMILIES
+from tests.histories import answered_by
+
+
+def altered(name, **values):
+    start = ebbtide.load_model(name)
+    return replace(start, parameters=start.parameters._replace(**values))
+
+
+def loss(log, model):
+    p = ebbtide.predict(log, model).clip(1e-4, 1 - 1e-4)
+    return -np.log(np.where(log["correct"], p, 1 - p)).mean()
+
+
+@pytest.fixture(scope="module")
+def forgetful():
+    truth = altered("rpl", tau0_correct=3.0, tau0_wrong=2.4, p0=0.2, k_choice=4.0)
+    return answered_by(truth, learners=100, answers_each=80, formats=("recall", "choice"))
+
+
+def predictors_by_hand(log):
+    """Equations 1-5, straight from the paper."""
+    past, rows = {}, []
+    for learner, item, cue, time, correct in log.select("learner", "item", "cue", "time", "correct").iter_rows():
+        trials, now = past.setdefault((learner, item), []), time.timestamp()
+        times = np.array([trial[0] for trial in trials])
+        sums = [trial[1] for trial in trials], np.log(now - times), np.log(-np.diff(times))
+        windows = [np.pad(np.array(terms, float), (0, 6))[:size] for terms, size in zip(sums, (6, 5, 3), strict=True)]
+        whole = [0, 0, 0]
+        if trials:
+            whole = [np.mean([trial[2] == cue for trial in trials]), min(len(trials), 20), np.log(now - times[-1])]
+        rows.append(np.hstack([1, *windows, whole]))
+        trials.insert(0, (now, correct, cue))
+    return np.array(rows)
+
+
+def test_mlr_table_equals_statsmodels_on_predictors_made_by_hand(forgetful):
+    expected = Logit(forgetful["correct"].to_numpy().astype(float), predictors_by_hand(forgetful)).fit(disp=False)
+    fitted = ebbtide.fit(forgetful, "mlr")
+    table = [(row.value, row.error, row.z, row.p, row.low, row.high) for row in fitted.summary.estimates]
+    statistics = expected.params, expected.bse, expected.tvalues, expected.pvalues, expected.conf_int()
+    assert np.array(table) == pytest.approx(np.column_stack(statistics), abs=1e-4)
+    assert ebbtide.predict(forgetful, fitted) == pytest.approx(expected.predict(), abs=1e-6)
+
+
+def test_mlr_windows_are_chosen_by_significance():
+    truth = altered("mlr", outcomes=np.array([1.5, 1.2, 1.0]), delays=np.array([-0.2]), spacings=np.array([0.1]))
+    fitted = ebbtide.fit(answered_by(truth, learners=100, answers_each=80), "mlr", windows="auto")
+    assert [len(fitted.parameters.outcomes), len(fitted.parameters.delays)] == [3, 1]
+
+
+def test_mlr_keeps_coefficients_that_the_log_cannot_reach(forgetful):
+    short = forgetful.filter(pl.int_range(pl.len()).over("learner", "item") < 4)
+    fitted = ebbtide.fit(short, "mlr")
+    sixth = next(row for row in fitted.summary.estimates if row.name == "w_c6")
+    assert (sixth.value, sixth.error) == (0.3857, None)
+    assert "w_c6" in fitted.summary.notices[-1]
+
+
+def test_rpl_recovers_what_made_the_log_and_leaves_absent_formats_alone(forgetful):
+    found = ebbtide.fit(forgetful, "rpl").parameters
+    assert found.p0 == pytest.approx(0.2, abs=0.04)
+    assert found.k_choice == pytest.approx(4.0, rel=0.25)
+    assert found.k_true_false == 1.9616543
+
+
+def test_scoring_finds_as_good_a_likelihood_as_nelder_mead(forgetful):
+    scoring, simplex = (
+        ebbtide.fit(forgetful.head(2000), "rpl", method=method, force=True) for method in ("scoring", "nelder-mead")
+    )
+    assert scoring.summary.loss <= simplex.summary.loss < loss(forgetful.head(2000), "rpl")
+
+
+def test_a_log_of_one_format_does_not_move_that_formats_ease(forgetful):
+    self_graded = forgetful.with_columns(format=pl.lit("self_graded"), options=0)
+    assert ebbtide.fit(self_graded, "rpl").parameters.k_self_graded == 1
+
+
+def test_strength_recovers_what_made_the_log():
+    truth = altered("strength", first_known=90_000.0, first_unknown=20_000.0, lapse_cap=1e6, floor=5000.0)
+    found = ebbtide.fit(answered_by(truth, learners=100, answers_each=80), "strength").parameters
+    assert (found.first_known, found.first_unknown) == pytest.approx((90_000, 20_000), rel=0.25)
+
+
+@pytest.mark.parametrize("model", FAMILIES)
+@pytest.mark.parametrize(
+    ("thin", "reason"),
+    [
+        (lambda log: log.head(40), "has 40 answers"),
+        (lambda log: log.with_columns(correct=True, grade=3), "has 0 wrong answers"),
+        (lambda log: log.with_columns(time=1_800_000_000 + pl.int_range(pl.len())), "less than one day"),
+    ],
+)
+def test_a_thin_log_leaves_the_model_as_it_was_and_says_why(forgetful, model, thin, reason, caplog):
+    fitted = ebbtide.fit(thin(forgetful), model)
+    assert isinstance(fitted, Model)
+    assert fitted.fingerprint == ebbtide.load_model(model).fingerprint
+    assert not fitted.summary.changed
+    assert reason in fitted.summary.notices[0]
+    assert reason in caplog.text
+
+
+def test_a_fit_that_does_worse_on_held_out_answers_is_dropped_or_flagged(forgetful):
+    late = pl.int_range(pl.len()).over("learner") >= 64
+    misleading = forgetful.drop("grade").with_columns(correct=late | (pl.int_range(pl.len()) % 9 == 0))
+    dropped, forced = (ebbtide.fit(misleading, "rpl", force=force).summary for force in (False, True))
+    assert (dropped.changed, forced.changed) == (False, True)
+    assert dropped.held_out_loss > dropped.start_loss
+    assert all("worse on held-out answers" in summary.notices[0] for summary in (dropped, forced))
+
+
+def test_a_fit_does_not_depend_on_the_number_of_threads(forgetful, monkeypatch):
+    prints = set()
+    for threads in "14":
+        monkeypatch.setenv("EBBTIDE_THREADS", threads)
+        prints.add(ebbtide.fit(forgetful, "mlr").fingerprint)
+    assert len(prints) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        ("mlr", {"method": "nelder-mead"}, "only rpl and strength"),
+        ("rpl", {"method": "adam"}, "must be one of"),
+        ("rpl", {"windows": (1, 2, 3)}, "only mlr"),
+        ("mlr", {"windows": (1, 2)}, "three whole numbers"),
+        ("mlr", {"windows": (1, 2, 30)}, "from 0 to 12"),
+    ],
+)
+def test_settings_that_make_no_sense_are_refused(forgetful, model, settings, message):
+    with pytest.raises(ebbtide.InputError, match=message):
+        ebbtide.fit(forgetful, model, **settings)
