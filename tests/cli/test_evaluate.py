@@ -2,9 +2,9 @@ import json
 
 import polars as pl
 import pytest
-from tests.evaluation.logs import made_up_log
 
 import ebbtide
+from tests.evaluation.logs import made_up_log
 
 
 @pytest.fixture
