@@ -1,0 +1,10 @@
+"""Run every benchmark, or those named, each in a process of its own: `python -m benchmarks [NAME ...]`."""
+
+import subprocess
+import sys
+
+NAMES = "predicting fitting learner adaptive memory commands study store server testing_effect cluster"
+
+for name in sys.argv[1:] or NAMES.split():
+    print(f"\n== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
