@@ -3,14 +3,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from sqlalchemy import delete, select, update
 
 import ebbtide
 from ebbtide.errors import InputError
+from ebbtide.log.formats import FORMATS
 from ebbtide.store import schema
+from ebbtide.store.answers import storable
 from ebbtide.store.errors import ConflictError, NotFoundError
+from ebbtide.store.events import Event, as_events
+from ebbtide.store.plain_rows import plain_events
 from ebbtide.store.store import Store
-from tests.store.samples import deck_of, recall_of, replayed, rows_of
+from tests.store.samples import START, deck_of, recall_of, replayed, rows_of
 
 
 def test_stored_predictions_are_those_of_a_batch_replay(store):
@@ -163,3 +169,28 @@ def test_a_cache_too_small_for_two_learners_changes_nothing(tmp_path):
             for learner in ("ana", "ben"):
                 store.answers.record(learner, [row])
         assert recall_of(store, "ana") == recall_of(store, "ben") == replayed(rows)
+
+
+@given(
+    st.fixed_dictionaries(
+        {
+            "id": st.sampled_from(["a", " NA "]),
+            "item": st.sampled_from(["perro", " e\u0301 ", "7.0"]),
+            "time": st.sampled_from([START, "2027-01-04T09:00:00", "2027-01-04T09:00:00.25+05:30"]),
+            "correct": st.sampled_from([True, True, False, None]),
+        },
+        optional={
+            "cue": st.sampled_from(["Backward", None]),
+            "grade": st.sampled_from([None, 1, 2, 4]),
+            "format": st.sampled_from(FORMATS),
+            "options": st.sampled_from([None, 0, 2, 4]),
+            "feedback": st.booleans(),
+            "duration_ms": st.sampled_from([0, 1500, 0.5]),
+            "deck": st.just("null"),
+            "response": st.just(" =1 "),
+        },
+    )
+)
+def test_the_short_cut_for_plain_rows_reads_them_as_the_logs_reader_does(row):
+    assume(events := plain_events([row]))
+    assert events == [Event(**read) for read in as_events(storable(ebbtide.read_log([row]).answers)).to_dicts()]

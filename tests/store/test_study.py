@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from sqlalchemy import event
 
 from ebbtide import Session
 from ebbtide.errors import InputError
@@ -23,6 +24,15 @@ def test_workers_taking_turns_ask_what_one_session_would(store, other):
         assert (turn.today, turn.next_deck) == (session.today(at), deck)
         question, expected, p = turn.next, session.next(at, extra=True), [*p, turn.feedback.question.p]
     assert store.answers.table("ana")["p"].to_list() == p
+
+
+def test_a_turn_takes_one_query_and_one_insert_even_after_another_workers(store, other):
+    store.decks.add("ana", deck_of())
+    other.study.answer("ana", store.study.next("ana"), None)
+    question, statements = store.study.next("ana"), []
+    event.listen(store.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2].split()[0]))
+    store.study.answer("ana", question, None)
+    assert statements == ["SELECT", "INSERT"]
 
 
 def test_an_answer_sent_twice_is_graded_twice_and_stored_once(store, other):

@@ -1,6 +1,7 @@
 """Recording, listing and correcting answers."""
 
 import hashlib
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 
 from ebbtide.api import read_log
 from ebbtide.errors import InputError
-from ebbtide.log.schema import SCHEMA
+from ebbtide.log.schema import SCHEMA, Log
 from ebbtide.progress import Progress, silent
 from ebbtide.store.bulk import read_frame
 from ebbtide.store.database import transaction
@@ -18,6 +19,7 @@ from ebbtide.store.errors import ConflictError, NotFoundError
 from ebbtide.store.events import OVERRULE, TURN, UNDO, Event, as_log, standing_answers
 from ebbtide.store.journal import Journal, take_turn
 from ebbtide.store.limits import MAX_NAME, check_columns, check_name
+from ebbtide.store.plain_rows import plain_events
 from ebbtide.store.profile import Profile
 from ebbtide.store.schema import events, key_of, learners
 
@@ -56,13 +58,20 @@ class Answers:
 
     def record(self, learner: str, rows: Any) -> Receipt:
         """Store all of a learner's rows, or none. They may be late, and in any form that `read_log` takes."""
-        log = read_log(rows)
+        if plain := plain_events(rows):
+            p = self._journal.appending(learner, lambda connection, profile: _add_each(connection, profile, plain))
+        else:
+            p = self._record_log(learner, read_log(rows))
+        return Receipt(len(p) - p.count(None), p.count(None), p)
+
+    def _record_log(self, learner: str, log: Log) -> list[float | None]:
         if "learner" not in log.absent and (others := set(log.answers["learner"].cast(pl.String).unique()) - {learner}):
             raise InputError(f'these answers are for learner "{learner}", but some name "{min(others)}"')
         answers = storable(log.answers)
         p = self._journal.appending(learner, lambda connection, profile: add_new(connection, profile, answers))
-        recorded, each = p.count(), pl.Series(log.spread(p.to_numpy()), nan_to_null=True)
-        return Receipt(recorded, len(each) - recorded, each.to_list())
+        if log.positions is not None:  # some rows are retries of others
+            p = p.gather(log.positions).set(~log.positions.is_first_distinct(), None)
+        return p.to_list()
 
     def load(self, log: Any, progress: Progress = silent) -> int:
         """Store all of a log of any number of learners, or none of it. Returns how many answers were new."""
@@ -141,6 +150,17 @@ def add_new(connection: Connection, profile: Profile, answers: pl.DataFrame) -> 
     p = pl.repeat(None, answers.height, dtype=pl.Float64, eager=True)
     new = pl.Series([id not in profile.memory for id in answers["id"].to_list()], dtype=pl.Boolean)
     return p.scatter(new.arg_true(), profile.extend(connection, answers.filter(new))) if new.any() else p
+
+
+def _add_each(connection: Connection, profile: Profile, answers: list[Event]) -> list[float | None]:
+    """Do as `add_new` does, one event at a time."""
+    predicted: list[float | None] = []
+    with profile.together(connection) if len(answers) > 1 else nullcontext():
+        for answer in answers:
+            predicted.append(p := None if str(answer.id) in profile.memory else profile.predict(answer))
+            if p is not None:
+                profile.append(connection, answer._replace(p=p))
+    return predicted
 
 
 def _with_ids(answers: pl.DataFrame) -> pl.DataFrame:

@@ -1,11 +1,13 @@
 """What a worker remembers of one learner: their log, replayed up to a position."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import polars as pl
 from sqlalchemy import Connection, bindparam, insert, select
 
+from ebbtide.log.schema import Log
 from ebbtide.models.contract import Floats
 from ebbtide.models.learner import Learner
 from ebbtide.models.model import Model
@@ -78,9 +80,31 @@ class Profile:
             for row in rows:
                 if row[0] > self.position:
                     self._apply(Event._make(row[1:]))
-            self.position, self._last_id = rows[-1][:2]
+            self.position, self._last_id = rows[-1].position, rows[-1].id
             if len(rows) < _EVENTS_AT_ONCE:
                 return True
+
+    def predict(self, answer: Any) -> float:
+        """Return the chance that an answer event would be right."""
+        return self.memory.recall(
+            answer.item,
+            answer.time / 1e6,
+            cue=answer.cue,
+            format=answer.format,
+            options=answer.options,
+            deck=answer.deck,
+            live=True,
+        )
+
+    @contextmanager
+    def together(self, connection: Connection) -> Iterator[None]:
+        """Make several appends one transaction."""
+        try:
+            with transaction(connection):
+                yield
+        except BaseException:
+            self.ahead = True
+            raise
 
     def append(self, connection: Connection, event: Event) -> None:
         """Take in an event and store it; in that order, so that one which cannot be replayed is never stored."""
@@ -92,7 +116,7 @@ class Profile:
     def extend(self, connection: Connection, answers: pl.DataFrame) -> Floats:
         """Take in and store checked answers whose ids are new, all or none. Returns what was predicted for each."""
         self.ahead = True
-        p = self.memory.extend(answers)
+        p = self.memory.extend(Log(answers, answers))
         rows = as_events(answers).with_columns(p=p, learner=self.key).with_row_index("position", self.position + 1)
         with transaction(connection):
             insert_frame(connection, events, rows)

@@ -144,27 +144,24 @@ def _record(
     duration_ms: float | None,
 ) -> Feedback:
     """Grade a response, and append it unless its id is known."""
-    card, memory, options = session.syllabus.card(asked.item, asked.cue), profile.memory, len(asked.options)
+    card = session.syllabus.card(asked.item, asked.cue)
     question = Question(card, asked.format, 0.0, tuple(asked.options), asked.claim)
-    feedback = session.check(question, response, at, duration_ms=duration_ms, id=check_name("the answer's id", id))
-    p = memory.recall(
-        card.item, feedback.at, cue=card.cue, format=asked.format, options=options, deck=feedback.deck, live=True
+    feedback = session.check(question, response, at, duration_ms=duration_ms, id=id)
+    event = Event(
+        ANSWER,
+        id=check_name("the answer's id", id),
+        item=card.item,
+        cue=card.cue,
+        time=microseconds(feedback.at),
+        grade=feedback.grade,
+        format=asked.format,
+        options=checked_options(format_number(asked.format), len(asked.options)),
+        feedback=True,
+        duration_ms=duration_ms,
+        deck=feedback.deck,
+        response=feedback.response and check_text("the response", feedback.response),
     )
-    if id not in memory:
-        event = Event(
-            ANSWER,
-            id=id,
-            item=card.item,
-            cue=card.cue,
-            time=microseconds(feedback.at),
-            grade=feedback.grade,
-            format=asked.format,
-            options=checked_options(format_number(asked.format), options),
-            feedback=True,
-            duration_ms=duration_ms,
-            deck=feedback.deck,
-            response=feedback.response and check_text("the response", feedback.response),
-            p=p,
-        )
-        profile.append(connection, event)
+    p = profile.predict(event)
+    if id not in profile.memory:
+        profile.append(connection, event._replace(p=p))
     return replace(feedback, question=replace(question, p=p))
