@@ -30,7 +30,7 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
         if header:
             notices.append(f"Left out above the header: {at_lines(lines[:header])}.")
         top, body = rows[header], [at for at in range(header + 1, len(rows)) if rows[at] != rows[header]]
-        if options.header is None and (set(map(column_name, top)) - {"question", "answer", "item", "cue"}):
+        if options.header is None and not {"question", "answer"} <= set(map(column_name, top)):
             notices.append(f"Line {lines[header]} was read as the header; pass --no-header if it is a card.")
         rows, lines = [rows[at] for at in body], [lines[at] for at in body]
         names = _named_columns(top, rows, lines, separator, notices)

@@ -15,20 +15,35 @@ _ABOUT_THE_CARD = ("Tags", "Type", "Deck", "Subdeck", "Card")
 
 
 def render_cards(collection: Collection) -> tuple[list[Card], list[str]]:
-    """Render every card that can be shown. Also gives notices about the rest."""
+    """Render every card. Also gives notices about those that cannot be asked."""
     notes, budget = collection.notes(), limits.Budget(limits.SHOWN_CHARACTERS, collection.name)
     renderers = {id_: Renderer(note_type, budget) for id_, note_type in collection.note_types.items()}
     cards: dict[tuple[str, str], Card] = {}
-    left_out = Counter[str]()
+    unusable = Counter[str]()
     for row in collection.cards:
         fields, tags = notes[row.note]
-        if "::image-occlusion:" in fields:
-            left_out["image occlusion cannot be shown"] += 1
-        elif card := renderers[row.note_type].card(row, fields.split("\x1f"), tags):
-            cards[row.item, row.cue] = card
-        else:
-            left_out["the question is blank"] += 1
-    return list(cards.values()), [f"Cards left out because {why}: {count:,}." for why, count in left_out.items()]
+        values, occluded = fields.split("\x1f"), "::image-occlusion:" in fields
+        card = None if occluded else renderers[row.note_type].card(row, values, tags)
+        if card is None:
+            why = "image occlusion" if occluded else "blank question"
+            unusable[why] += 1
+            card = _placeholder(row, why, "<br>".join(values[occluded:]), tags, budget)
+        cards[row.item, row.cue] = card
+    notices = [f"Cards that cannot be asked, and are suspended ({why}): {count:,}." for why, count in unusable.items()]
+    return list(cards.values()), notices
+
+
+def _placeholder(row: CardRow, why: str, content: str, tags: str, budget: limits.Budget) -> Card:
+    """Keep a card that cannot be asked, so that its note and its history are not lost."""
+    answer = read_html(_counted(content, budget))
+    question = Side(" ".join([f"[{why}]", *answer.text.splitlines()[:1]]))
+    return card_of(row.item, question, answer, row.cue, deck=row.deck, tags=tuple(plain(tags).split()), suspended=True)
+
+
+def _counted(html: str, budget: limits.Budget) -> str:
+    budget.spend(len(html))
+    limits.TAGS.check(html.count("<"), budget.place)
+    return html
 
 
 class Renderer:
@@ -72,10 +87,7 @@ class Renderer:
         )
 
     def _html(self, face: Face, filling: Filling) -> str:
-        html = face.fill(filling, self._budget.place)
-        self._budget.spend(len(html))
-        limits.TAGS.check(html.count("<"), self._budget.place)
-        return html
+        return _counted(face.fill(filling, self._budget.place), self._budget)
 
     def _about(self, row: CardRow, ordinal: int, tags: str) -> dict[str, str]:
         values = tags, self._type.name, row.deck, row.deck.rpartition("::")[2], self._type.templates[ordinal].name

@@ -15,9 +15,10 @@ from ebbtide.formats.markup import plain
 OWN_PREFIX = "ebbtide:"
 """Marks the note types and notes that ebbtide exported, which carry their own cues and items."""
 
+SUSPENDED_QUEUE = -1
+
 _FIRST_SCHEMA_WITH_TABLES = 15
 _CLOZE_KIND = 1
-_SUSPENDED_QUEUE = -1
 
 
 class Template(NamedTuple):
@@ -128,7 +129,7 @@ class Collection:
                 item = item_of(guid)
                 if not item or owners.setdefault(item, note) != note:  # as tools that write packages can leave it
                     item = f"{item} ({note})"
-                cue, suspended = note_types[kind].cue(ordinal), queue == _SUSPENDED_QUEUE
+                cue, suspended = note_types[kind].cue(ordinal), queue == SUSPENDED_QUEUE
                 cards.append(CardRow(id_, note, kind, ordinal, item, cue, decks.get(deck, "Default"), suspended))
         return cards
 

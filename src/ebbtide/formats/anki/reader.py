@@ -20,12 +20,12 @@ def read_anki(source: Source, file: str) -> Deck:
     """Read the cards, media and history of an Anki file."""
     with _opened(source, file) as (collection, database, package), ThreadPoolExecutor(1) as pool:
         reviews = pool.submit(read_reviews, database)
-        cards, left_out = render_cards(collection)
+        cards, unusable = render_cards(collection)
         answers, deleted = answer_log(reviews.result(), collection)
     cards, shown, missing = link_media(cards, package or ())
     if package:
         package.keep_only(shown)
-    return Deck(_name(cards, file), cards, package or {}, answers, (*left_out, *missing, *deleted))
+    return Deck(_name(cards, file), cards, package or {}, answers, (*unusable, *missing, *deleted))
 
 
 def read_history(path: Path) -> tuple[pl.DataFrame, list[str]]:

@@ -1,0 +1,63 @@
+"""Writing decks and answers for other programs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from ebbtide.errors import InputError
+from ebbtide.formats.anki.writer import write_package
+from ebbtide.formats.reviews import as_reviews
+from ebbtide.log.writer import replacing, write_table
+from ebbtide.study.deck import Card, Deck, word_pair
+
+DECK_SUFFIXES = (".csv", ".tsv", ".xlsx", ".apkg")
+
+
+def write_deck(deck: Deck, path: str | os.PathLike[str], *, now: datetime | None = None) -> None:
+    """Write a deck as a table, or as an Anki package with its media and history, as the suffix says."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in DECK_SUFFIXES:
+        raise InputError(f"{path}: the suffix must name a deck's format; end it with one of {', '.join(DECK_SUFFIXES)}")
+    if suffix == ".apkg":
+        with replacing(path) as draft:
+            write_package(deck, draft, now or datetime.now(UTC))
+    else:
+        write_table(_table(deck.cards), path)
+
+
+def write_fsrs_csv(answers: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write an answer log for FSRS's optimiser. Each learner's card gets a number, and study-only rows are left out."""
+    table = as_reviews(answers).select(
+        card_id="card",
+        review_time="moment",
+        review_rating="grade",
+        review_state="state",
+        review_duration=pl.col("duration_ms").fill_null(0).round().cast(pl.Int64),
+    )
+    write_table(table, path)
+
+
+def _table(cards: Sequence[Card]) -> pl.DataFrame:
+    """Give a plain word list a row for each pair, and any other deck a row for each card. No column is all blank."""
+    forward = [card for card in cards if card.cue == "forward"]
+    pairs = (word_pair(c.item, c.question, c.answer, deck=c.deck, tags=c.tags, suspended=c.suspended) for c in forward)
+    is_word_list = {card for pair in pairs for card in pair} == set(cards) and all(card.answer for card in cards)
+    rows = forward if is_word_list else cards
+    columns = {field.name: [_cell(field.name, getattr(card, field.name)) for card in rows] for field in fields(Card)}
+    if is_word_list:
+        del columns["cue"]
+        if columns["item"] == columns["question"]:
+            del columns["item"]
+    sides = {name: columns.pop(name) for name in ("question", "answer")}
+    table = sides | {name: cells for name, cells in columns.items() if any(cells)}
+    return pl.DataFrame(table, schema=dict.fromkeys(table, pl.String))
+
+
+def _cell(name: str, value: str | bool | tuple[str, ...] | None) -> str | None:
+    if isinstance(value, tuple):
+        value = (" " if name == "tags" else "\n").join(value)
+    return "yes" if value is True else value or None
