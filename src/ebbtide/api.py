@@ -16,7 +16,7 @@ from ebbtide.evaluation.results import Evaluation
 from ebbtide.evaluation.splits import Split, SplitBy
 from ebbtide.fitting.job import Method, WindowChoice
 from ebbtide.fitting.shards import LocalShards
-from ebbtide.log import reader
+from ebbtide.formats.logs import read_any_log, with_card_text
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import Log
 from ebbtide.log.times import parse_duration
@@ -53,7 +53,7 @@ def read_log(
     if isinstance(log, str | os.PathLike) and str(log) == SAMPLE and not Path(log).exists():
         _logger.warning("The sample is simulated: no real person gave these answers.")
         log = files("ebbtide") / "samples" / "simulated-answers.csv"
-    checked = reader.read_log(log, ReadOptions(columns or {}, timezone, date_order))
+    checked = read_any_log(log, ReadOptions(columns or {}, timezone, date_order))
     for notice in checked.notices:
         _logger.warning(notice)
     return checked
@@ -83,6 +83,8 @@ def _lead_seconds(lead: timedelta | str | float) -> float:
 def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str | int | None = None) -> pl.DataFrame:
     """List cards weakest first: `learner`, `item`, `cue`, recall `p`, `answers`, and the time of the `last`.
 
+    The cards of an Anki file also have their `question`, `answer` and `deck`.
+
     Args:
         log: The answers. Those given after `at` are left out.
         model: As in `predict`.
@@ -92,9 +94,8 @@ def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str
     model, answers = load_model(model), read_log(log).answers
     if learner is not None:
         answers = _answers_of(str(learner), answers)
-    return rank_answers(
-        model, answers, ranking_time(answers) if at is None else datetime.fromtimestamp(seconds(at), UTC)
-    )
+    when = ranking_time(answers) if at is None else datetime.fromtimestamp(seconds(at), UTC)
+    return with_card_text(rank_answers(model, answers, when), log)
 
 
 def ranking_time(answers: pl.DataFrame) -> datetime:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
-from ebbtide.formats.anki.package import ZIP, Source, is_anki
+from ebbtide.formats.anki.recognise import ZIP, Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
 from ebbtide.formats.columns import names_columns
 from ebbtide.formats.layout import split_text

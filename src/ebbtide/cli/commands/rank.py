@@ -33,6 +33,7 @@ def command(
     from zoneinfo import ZoneInfo
 
     from ebbtide import api
+    from ebbtide.formats.logs import with_card_text
     from ebbtide.log.times import parse_time
     from ebbtide.log.writer import check_output, write_table
     from ebbtide.models.files import load_model
@@ -41,7 +42,7 @@ def command(
     when, output = parse_time(at, options) if at else None, output and check_output(output)
     checked = open_log(log, options, output)
     when = (when or api.ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
-    cards = api.rank(checked, chosen, at=when, learner=learner)[:top]
+    cards = with_card_text(api.rank(checked, chosen, at=when, learner=learner), log)[:top]
     if output:
         write_table(cards, output)
         warn(f"Wrote {cards.height:,} cards to {output}")
@@ -58,6 +59,8 @@ def _print_cards(cards: "pl.DataFrame", title: str, timezone: str) -> None:
     import polars as pl
 
     text = cards.drop("p", "answers", "last").cast(pl.String).fill_null("")
+    if "question" in text.columns:
+        text = text.drop("item", "cue", "deck")
     if text["learner"].n_unique() <= 1:
         text = text.drop("learner")
     last = cards["last"].dt.convert_time_zone(timezone).dt.to_string("%Y-%m-%d %H:%M")

@@ -14,13 +14,13 @@ _ANSWER_RULE = re.compile(r"""<hr id=["']?answer["']? ?/?>""", re.IGNORECASE)
 _ABOUT_THE_CARD = ("Tags", "Type", "Deck", "Subdeck", "Card")
 
 
-def render_cards(collection: Collection) -> tuple[list[Card], list[str]]:
-    """Render every card. Also gives notices about those that cannot be asked."""
+def render_cards(collection: Collection, rows: list[CardRow]) -> tuple[list[Card], list[str]]:
+    """Render some of a collection's cards. Also gives notices about those that cannot be asked."""
     notes, budget = collection.notes(), limits.Budget(limits.SHOWN_CHARACTERS, collection.name)
     renderers = {id_: Renderer(note_type, budget) for id_, note_type in collection.note_types.items()}
     cards: dict[tuple[str, str], Card] = {}
     unusable = Counter[str]()
-    for row in collection.cards:
+    for row in rows:
         fields, tags = notes[row.note]
         values, occluded = fields.split("\x1f"), "::image-occlusion:" in fields
         card = None if occluded else renderers[row.note_type].card(row, values, tags)

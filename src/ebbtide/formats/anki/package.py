@@ -9,24 +9,18 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO
 
 import zstandard
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
 from ebbtide.formats.anki.protobuf import Message
+from ebbtide.formats.anki.recognise import DATABASES, SQLITE, ZIP, Source, has_database, open_source
 from ebbtide.formats.markup import plain
 
-Source = Path | bytes
-
-ZIP = b"PK\x03\x04"
-
-_SUFFIXES = (".apkg", ".colpkg", ".anki2", ".anki21", ".anki21b")
-
-_DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
 _COMPRESSED_GENERATION = 3
-_SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
+_ZSTD = b"\x28\xb5\x2f\xfd"
 _CHUNK = 1 << 20
 _MEDIA_LIST_BYTES = limits.Limit(200 * limits.MEMBERS.most, "bytes in its list of media", "export it again")
 # RuntimeError is how zipfile refuses an encrypted member; the rest is what a wrong shape of JSON or row raises.
@@ -45,18 +39,9 @@ def reporting_damage(name: str) -> Iterator[None]:
         raise InputError(f"{name} is damaged or is not Anki's ({error}); export it from Anki again") from error
 
 
-def is_anki(source: Source, name: str) -> bool:
-    """Tell an Anki package or collection by its suffix, or by its contents if it has been renamed."""
-    if name.lower().endswith(_SUFFIXES):
-        return True
-    with _open(source) as file:
-        head = file.read(len(_SQLITE))
-        return head == _SQLITE or (head.startswith(ZIP) and _has_database(limits.open_archive(file, name)))
-
-
 def unpack(source: Source, target: Path, name: str) -> "Package | None":
     """Copy the database to `target`, and give the package if the source is one."""
-    with _open(source) as file:
+    with open_source(source) as file:
         if file.read(len(ZIP)) != ZIP:
             _copy_database(file, target, name)
             # While Anki is open, the latest answers are in a journal beside the collection.
@@ -65,19 +50,11 @@ def unpack(source: Source, target: Path, name: str) -> "Package | None":
                 shutil.copyfile(journal, f"{target}-wal")
             return None
     archive = limits.open_archive(source if isinstance(source, Path) else io.BytesIO(source), name)
-    if not _has_database(archive):
+    if not has_database(archive):
         raise ValueError("it holds no collection")
     package = Package(archive, name)
     package.unpack_database(target)
     return package
-
-
-def _open(source: Source) -> BinaryIO:
-    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
-
-
-def _has_database(archive: zipfile.ZipFile) -> bool:
-    return not set(_DATABASES.values()).isdisjoint(archive.namelist())
 
 
 class Package(Mapping[str, bytes]):
@@ -91,7 +68,7 @@ class Package(Mapping[str, bytes]):
 
     def unpack_database(self, target: Path) -> None:
         """Write out the real collection, never the one-note dummy that newer packages carry for old programs."""
-        with self._archive.open(_DATABASES[self._generation]) as member:
+        with self._archive.open(DATABASES[self._generation]) as member:
             _copy_database(member, target, self._name)
 
     def keep_only(self, names: set[str]) -> None:
@@ -114,10 +91,10 @@ class Package(Mapping[str, bytes]):
 
     def _find_generation(self) -> int:
         if "meta" not in self._members:
-            return next(generation for generation in (2, 3, 1) if _DATABASES[generation] in self._members)
+            return next(generation for generation in (2, 3, 1) if DATABASES[generation] in self._members)
         with self._archive.open("meta") as meta:
             generation = Message(meta.read(_CHUNK)).number(1)
-        if generation not in _DATABASES:
+        if generation not in DATABASES:
             raise InputError(
                 f"{self._name} is in version {generation} of Anki's format, which this release cannot read; "
                 'export it again with "Support older Anki versions" ticked'
@@ -148,7 +125,7 @@ def _copy_database(stream: IO[bytes], target: Path, name: str) -> None:
     stream.seek(0)
     source = _decompressed(stream) if compressed else stream
     header = source.read(100)
-    if not header.startswith(_SQLITE):
+    if not header.startswith(SQLITE):
         raise ValueError("it holds no database")
     page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
     limits.DATABASE_BYTES.check(page_size * pages, name)

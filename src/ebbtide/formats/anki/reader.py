@@ -1,6 +1,6 @@
 """Reading an Anki package or a bare collection, whole or for its history alone."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,7 +11,8 @@ import polars as pl
 from ebbtide.formats.anki.cards import render_cards
 from ebbtide.formats.anki.collection import Collection, connect
 from ebbtide.formats.anki.history import answer_log, read_reviews
-from ebbtide.formats.anki.package import Package, Source, reporting_damage, unpack
+from ebbtide.formats.anki.package import Package, reporting_damage, unpack
+from ebbtide.formats.anki.recognise import Source
 from ebbtide.formats.media import link_media
 from ebbtide.study.deck import Card, Deck
 
@@ -20,7 +21,7 @@ def read_anki(source: Source, file: str) -> Deck:
     """Read the cards, media and history of an Anki file."""
     with _opened(source, file) as (collection, database, package), ThreadPoolExecutor(1) as pool:
         reviews = pool.submit(read_reviews, database)
-        cards, unusable = render_cards(collection)
+        cards, unusable = render_cards(collection, collection.cards)
         answers, deleted = answer_log(reviews.result(), collection)
     cards, shown, missing = link_media(cards, package or ())
     if package:
@@ -32,6 +33,12 @@ def read_history(path: Path) -> tuple[pl.DataFrame, list[str]]:
     """Read only the answer log of an Anki file, and notices. No card is rendered."""
     with _opened(path, path.name) as (collection, database, _):
         return answer_log(read_reviews(database), collection)
+
+
+def read_cards(path: Path, items: Container[str]) -> list[Card]:
+    """Render only the cards of some items."""
+    with _opened(path, path.name) as (collection, _, _):
+        return render_cards(collection, [row for row in collection.cards if row.item in items])[0]
 
 
 @contextmanager

@@ -1,0 +1,35 @@
+"""Telling Anki's files from others, cheaply enough to ask of every file."""
+
+import io
+import zipfile
+from pathlib import Path
+from typing import BinaryIO
+
+from ebbtide.formats import limits
+
+Source = Path | bytes
+
+ZIP, SQLITE = b"PK\x03\x04", b"SQLite format 3\0"
+DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
+"""The member that holds the collection, in each generation of package."""
+
+_SUFFIXES = (".apkg", ".colpkg", ".anki2", ".anki21", ".anki21b")
+
+
+def is_anki(source: Source, name: str) -> bool:
+    """Tell an Anki package or collection by its suffix, or by its contents if it has been renamed."""
+    if name.lower().endswith(_SUFFIXES):
+        return True
+    with open_source(source) as file:
+        head = file.read(len(SQLITE))
+        return head == SQLITE or (head.startswith(ZIP) and has_database(limits.open_archive(file, name)))
+
+
+def open_source(source: Source) -> BinaryIO:
+    """Open a file, or its bytes, for reading."""
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def has_database(archive: zipfile.ZipFile) -> bool:
+    """Tell a package from other ZIP files."""
+    return not set(DATABASES.values()).isdisjoint(archive.namelist())

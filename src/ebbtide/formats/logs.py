@@ -1,0 +1,59 @@
+"""Answer logs from every source, Anki's files among them."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ebbtide.formats.anki.recognise import is_anki
+from ebbtide.log import reader
+from ebbtide.log.options import ReadOptions
+from ebbtide.log.schema import Log
+
+_CARD_COLUMNS = ("item", "cue", "question", "answer", "deck")
+
+
+def read_any_log(source: Any, options: ReadOptions) -> Log:
+    """Read the history in an Anki file, or whatever else `log.reader.read_log` takes."""
+    if (path := _anki_file(source)) is None:
+        return reader.read_log(source, options)
+    from ebbtide.formats.anki.reader import read_history
+
+    answers, notices = read_history(path)
+    if answers.is_empty():
+        notices.append(f'{path.name} holds no answers; export it with "Include scheduling information" ticked.')
+    log = reader.read_log(answers.drop("kind"), options)
+    return replace(log, original=answers, notices=(*notices, *log.notices))
+
+
+def with_card_text(ranking: pl.DataFrame, source: Any) -> pl.DataFrame:
+    """Add each card's `question`, `answer` and `deck` if the source is an Anki file, and leave deleted cards out."""
+    if (path := _anki_file(source)) is None:
+        return ranking
+    from ebbtide.formats.anki.reader import read_cards
+
+    rows = [
+        (
+            card.item,
+            card.cue,
+            _shown(card.question, card.question_media),
+            _shown(card.expected, card.answer_media),
+            card.deck,
+        )
+        for card in read_cards(path, set(ranking["item"].to_list()))
+    ]
+    cards = pl.DataFrame(rows, dict.fromkeys(_CARD_COLUMNS, pl.String), orient="row")
+    return ranking.join(cards, on=["item", "cue"], maintain_order="left")
+
+
+def _shown(text: str, media: tuple[str, ...]) -> str:
+    return text or " ".join(f"[{name}]" for name in media)
+
+
+def _anki_file(source: Any) -> Path | None:
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(source).expanduser()
+    return path if path.is_file() and is_anki(path, path.name) else None
