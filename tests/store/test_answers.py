@@ -13,7 +13,7 @@ from ebbtide.log.formats import FORMATS
 from ebbtide.store import schema
 from ebbtide.store.answers import storable
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.store.events import Event, as_events
+from ebbtide.store.events import microseconds
 from ebbtide.store.plain_rows import plain_events
 from ebbtide.store.store import Store
 from tests.store.samples import START, deck_of, recall_of, replayed, rows_of
@@ -78,6 +78,20 @@ def test_corrections_of_what_is_not_there_are_refused(local):
         local.answers.overrule("ana", "a0", True)
 
 
+def test_large_batches_list_and_amend_like_small_ones(store, other):
+    rows = rows_of(1210)
+    for part in (rows[:5], rows[5:600], rows[:1205], rows[1205:]):
+        store.answers.record("ana", part)
+    store.answers.undo("ana", rows.pop(700)["id"])
+    store.answers.overrule("ana", "a9", correct := not rows[9]["correct"])
+    rows[9]["correct"] = correct
+    pages = [other.answers.page("ana", limit=400)]
+    while pages[-1].next:
+        pages.append(other.answers.page("ana", pages[-1].next, limit=400))
+    assert [{name: answer[name] for name in rows[0]} for page in pages for answer in page.answers] == rows
+    assert recall_of(other) == replayed(rows)
+
+
 def test_pages_list_each_standing_answer_once(store):
     rows = rows_of(9)
     store.answers.record("ana", rows)
@@ -131,7 +145,7 @@ def test_a_snapshot_spares_the_replay_and_another_model_ignores_it(store, db_url
     with Store(db_url) as back:
         assert recall_of(back) == replayed(rows)
     with store.database.connect() as connection:
-        connection.execute(delete(schema.events).where(schema.events.c.position < 500))
+        connection.execute(delete(schema.events).where(schema.events.c.kind == "block"))
     with Store(db_url) as reopened:
         assert recall_of(reopened) == replayed(rows)
 
@@ -193,4 +207,5 @@ def test_a_cache_too_small_for_two_learners_changes_nothing(tmp_path):
 )
 def test_the_short_cut_for_plain_rows_reads_them_as_the_logs_reader_does(row):
     assume(events := plain_events([row]))
-    assert events == [Event(**read) for read in as_events(storable(ebbtide.read_log([row]).answers)).to_dicts()]
+    read = storable(ebbtide.read_log([row]).answers).drop("learner", "correct").row(0, named=True)
+    assert {name: getattr(events[0], name) for name in read} == read | {"time": microseconds(read["time"])}

@@ -7,24 +7,22 @@ from datetime import datetime
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from ebbtide.api import read_log
 from ebbtide.errors import InputError
 from ebbtide.log.schema import SCHEMA, Log
+from ebbtide.models.live.arguments import checked_grade
 from ebbtide.progress import Progress, silent
-from ebbtide.store.bulk import read_frame
-from ebbtide.store.database import transaction
+from ebbtide.store.database import consistent_view, transaction
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.store.events import OVERRULE, TURN, UNDO, Event, as_log, standing_answers
+from ebbtide.store.events import OVERRULE, TURN, UNDO, Event
+from ebbtide.store.history import read_answers
 from ebbtide.store.journal import Journal, take_turn
 from ebbtide.store.limits import MAX_NAME, check_columns, check_name
 from ebbtide.store.plain_rows import plain_events
 from ebbtide.store.profile import Profile
-from ebbtide.store.schema import events, key_of, learners
-
-_STANDING = standing_answers()
-_WRONG, _RIGHT = 1, 3
+from ebbtide.store.schema import events, learners
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Answers:
         if "learner" not in log.absent and (others := set(log.answers["learner"].cast(pl.String).unique()) - {learner}):
             raise InputError(f'these answers are for learner "{learner}", but some name "{min(others)}"')
         answers = storable(log.answers)
-        p = self._journal.appending(learner, lambda connection, profile: add_new(connection, profile, answers))
+        p = self._journal.appending(learner, lambda connection, profile: profile.extend(connection, answers))
         if log.positions is not None:  # some rows are retries of others
             p = p.gather(log.positions).set(~log.positions.is_first_distinct(), None)
         return p.to_list()
@@ -82,7 +80,7 @@ class Answers:
                 progress("Storing answers", done, len(parts))
                 take_turn(connection, learner := answers["learner"][0], TURN)
                 profile = Profile.load(connection, learner, self._journal.model)
-                recorded += add_new(connection, profile, answers).count()
+                recorded += profile.extend(connection, answers).count()
                 profile.save_if_due(connection)
         return recorded
 
@@ -90,11 +88,11 @@ class Answers:
         """Take back an answer, by default the last one recorded, and return its id. That id stays used."""
 
         def work(connection: Connection, profile: Profile) -> str:
-            if answer := _find(connection, profile, id):
-                profile.append(connection, Event(UNDO, target=answer.id))
-            elif id is None:
+            if (target := profile.memory.log()["id"].last() if id is None else id) is None:
                 raise NotFoundError("there is no answer to undo")
-            return id or answer.id
+            _check_known(profile, target := str(target))
+            profile.append(connection, Event(UNDO, target=target))
+            return target
 
         return self._journal.appending(learner, work)
 
@@ -102,11 +100,11 @@ class Answers:
         """Count an answer as right, or as wrong, whatever the verdict was."""
 
         def work(connection: Connection, profile: Profile) -> None:
-            answer = _find(connection, profile, id)
-            if answer is None or answer.grade is None:
-                raise ConflictError(f'answer "{id}" cannot be overruled: it was undone, or is only a showing')
-            if answer.grade != (grade := max(answer.grade, _RIGHT) if correct else _WRONG):
-                profile.append(connection, Event(OVERRULE, target=id, grade=grade))
+            _check_known(profile, id)
+            try:
+                profile.append(connection, Event(OVERRULE, target=id, grade=checked_grade(bool(correct), None)))
+            except InputError as error:
+                raise ConflictError(str(error)) from None
 
         self._journal.appending(learner, work)
 
@@ -119,21 +117,24 @@ class Answers:
         """List answers in the order they were recorded, perhaps those of one item alone."""
         if cursor and not (cursor.isdecimal() and len(cursor) < 10):
             raise InputError(f'"{cursor[:40]}" is not a cursor; pass the `next` of an earlier page')
-        query = _STANDING.where(events.c.learner == key_of(learner), events.c.position > int(cursor or 0))
-        if item is not None:
-            query = query.where(events.c.item == item)
-        with self._journal.database.connect() as connection:
-            rows = read_frame(connection, query.order_by(events.c.position).limit(limit + 1))
-        answers = as_log(rows.head(limit).with_columns(learner=pl.lit(learner)))
-        return Page(answers.to_dicts(), str(rows["position"][limit - 1]) if len(rows) > limit else None)
+        after, span = int(cursor or 0), limit + limit // 8 + 8
+        with self._journal.database.connect() as connection, consistent_view(connection):
+            key = select(learners.c.key).where(learners.c.id == learner).scalar_subquery()
+            end = connection.scalar(select(func.max(events.c.position)).where(events.c.learner == key)) or 0
+            while True:  # not every position holds an answer, so look further until the page is full
+                until = end if item is not None else min(after + span, end)
+                rows = read_answers(connection, learner, after, until)
+                if len(rows) > limit or until == end:
+                    break
+                span *= 4
+        rows = rows if item is None else rows.filter(item=item)
+        following = str(rows["position"][limit - 1]) if len(rows) > limit else None
+        return Page(rows.head(limit).drop("position").to_dicts(), following)
 
     def table(self, learner: str | None = None) -> pl.DataFrame:
         """Return a learner's answers, or everyone's, as an answer log with the `p` that was predicted for each."""
-        query = _STANDING.add_columns(learners.c.id.label("learner")).join_from(events, learners)
-        if learner is not None:
-            query = query.where(learners.c.id == learner)
         with self._journal.database.connect() as connection:
-            return as_log(read_frame(connection, query.order_by(events.c.learner, events.c.position)))
+            return read_answers(connection, learner).drop("position")
 
 
 def storable(answers: pl.DataFrame) -> pl.DataFrame:
@@ -145,15 +146,8 @@ def storable(answers: pl.DataFrame) -> pl.DataFrame:
     return _with_ids(answers) if answers["id"].has_nulls() else answers
 
 
-def add_new(connection: Connection, profile: Profile, answers: pl.DataFrame) -> pl.Series:
-    """Append the `storable` answers whose ids are new. Returns the `p` of each row, null for the others."""
-    p = pl.repeat(None, answers.height, dtype=pl.Float64, eager=True)
-    new = pl.Series([id not in profile.memory for id in answers["id"].to_list()], dtype=pl.Boolean)
-    return p.scatter(new.arg_true(), profile.extend(connection, answers.filter(new))) if new.any() else p
-
-
 def _add_each(connection: Connection, profile: Profile, answers: list[Event]) -> list[float | None]:
-    """Do as `add_new` does, one event at a time."""
+    """Do as `Profile.extend` does, one event at a time."""
     predicted: list[float | None] = []
     with profile.together(connection) if len(answers) > 1 else nullcontext():
         for answer in answers:
@@ -176,11 +170,6 @@ def _with_ids(answers: pl.DataFrame) -> pl.DataFrame:
     return answers.with_columns(said=said).with_columns(named).drop("said")
 
 
-def _find(connection: Connection, profile: Profile, id: str | None) -> Any:
-    """Return an answer, by default the last, unless it has been undone."""
-    query = _STANDING.where(events.c.learner == profile.key)
-    if id is None:
-        return connection.execute(query.order_by(events.c.position.desc()).limit(1)).first()
+def _check_known(profile: Profile, id: str) -> None:
     if id not in profile.memory:
         raise NotFoundError(f'no answer has the id "{id}"')
-    return connection.execute(query.where(events.c.id == id)).first()

@@ -20,12 +20,12 @@ from ebbtide.store.bulk import insert_frame, read_batches
 from ebbtide.store.database import Database, consistent_view, transaction, upsert
 from ebbtide.store.entries import Entry, Place, read_entries, write_entries
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.store.events import ANSWER
+from ebbtide.store.events import ANSWER, BLOCK
 from ebbtide.store.journal import take_turn
 from ebbtide.store.limits import check_name
 from ebbtide.store.media import write_media
 from ebbtide.store.profile import Profile
-from ebbtide.store.schema import VERSION_TABLE, decks, events, keys, learners, media
+from ebbtide.store.schema import VERSION_TABLE, blocks, decks, events, keys, learners, media
 from ebbtide.store.store import Store
 
 SUFFIX = ".ebbtide"
@@ -128,7 +128,7 @@ def _choose(source: Connection, learner: str | None, file: str) -> dict[str, Row
 
 def _make_way(connection: Connection, learner: str, *, overwrite: bool) -> None:
     take_turn(connection, learner)
-    answered = exists().where(events.c.learner == learners.c.key, events.c.kind == ANSWER)
+    answered = exists().where(events.c.learner == learners.c.key, events.c.kind.in_([ANSWER, BLOCK]))
     begun = select(answered | exists().where(decks.c.learner == learners.c.key)).where(learners.c.id == learner)
     if not overwrite and connection.scalar(begun.select_from(learners)):
         raise ConflictError(
@@ -142,6 +142,8 @@ def _copy_learner(source: Connection, learner: Row[Any], target: Connection, nam
     key = target.execute(insert(learners).values(id=name, settings=learner.settings).returning(learners.c.key)).one()[0]
     for rows in read_batches(source, select(events).where(events.c.learner == learner.key).order_by(events.c.position)):
         insert_frame(target, events, rows.with_columns(learner=key))
+    for block in source.execute(select(blocks).where(blocks.c.learner == learner.key)).mappings():
+        target.execute(insert(blocks), {**block, "learner": key})
     for deck in source.execute(select(decks).where(decks.c.learner == learner.key)).all():
         old, new = Place(learner.key, deck.id), Place(key, deck.id)
         title = check_name("the deck's name", deck.name)

@@ -168,4 +168,4 @@ def _with_sides(entry: Entry, front: Side, back: Side) -> Entry:
         return entry
     kept = {"deck": card.deck, "tags": card.tags, "suspended": card.suspended, "optional": card.optional}
     edited = card_of(card.item, front, back, card.cue, typed=card.typed if back.text == card.answer else None, **kept)
-    return entry._replace(card=edited, original=entry.original or (card.question, card.answer))
+    return Entry(entry.position, edited, entry.source, *entry.original)

@@ -9,7 +9,7 @@ from sqlalchemy import delete, update
 from ebbtide.log.reader import read_log
 from ebbtide.log.schema import SCHEMA
 from ebbtide.progress import Progress, silent
-from ebbtide.store.answers import add_new, storable
+from ebbtide.store.answers import storable
 from ebbtide.store.errors import ConflictError, NotFoundError
 from ebbtide.store.importing import merge_cards
 from ebbtide.store.journal import Journal
@@ -65,7 +65,7 @@ class Decks:
             progress("Storing pictures and sounds", 0, None)
             write_media(connection, merge.place, deck.media)
             progress("Storing answers", 0, None)
-            answers = 0 if history is None else add_new(connection, profile, _renamed(history, merge.items)).count()
+            answers = 0 if history is None else profile.extend(connection, _renamed(history, merge.items)).count()
             profile.shelf.expire()
             info = profile.shelf.deck(connection, merge.place.deck)
         apart = () if info.name == (name or deck.name) else (f'"{deck.name}" is another deck; this is "{info.name}".',)

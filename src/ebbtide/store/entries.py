@@ -1,9 +1,9 @@
 """Cards as rows of the `cards` table."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,10 +14,10 @@ from ebbtide.store.limits import check_columns
 from ebbtide.store.schema import cards, decks
 from ebbtide.study.deck import Card
 
-_COLUMNS = ("item", "cue", "question", "answer", "suspended", "optional")
-_DETAILS = {field.name: field.default for field in fields(Card) if field.name not in _COLUMNS}
-_ROW = ("position", *_COLUMNS, "details", "source", "original")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_FIELDS = [field.name for field in fields(Card)]
+_COLUMNS = ["subdeck" if name == "deck" else name for name in _FIELDS]
+_LISTS = ("question_media", "answer_media", "tags")
+_SEPARATOR = "\x1f"
 
 
 class Entry(NamedTuple):
@@ -26,13 +26,21 @@ class Entry(NamedTuple):
     Attributes:
         position: Its place in its deck.
         source: What its file calls the item; None if it came from no file.
-        original: Its question and answer in that file, if it has been edited since.
+        original_question, original_answer: Its text in that file, if it has been edited since.
     """
 
     position: int
     card: Card
     source: str | None = None
-    original: tuple[str, str] | None = None
+    original_question: str | None = None
+    original_answer: str | None = None
+
+    @property
+    def original(self) -> tuple[str, str]:
+        """Its question and answer before any edit."""
+        if self.original_question is None or self.original_answer is None:
+            return self.card.question, self.card.answer
+        return self.original_question, self.original_answer
 
 
 class Place(NamedTuple):
@@ -48,8 +56,14 @@ class Place(NamedTuple):
 
 def read_entries(connection: Connection, place: Place, item: str | None = None) -> list[Entry]:
     """Return a deck's cards in order, or those of one item."""
-    query = select(*cards.c[_ROW]).where(place.owns(cards)).order_by(cards.c.position)
-    return [_entry(*row) for row in connection.execute(query if item is None else query.where(cards.c.item == item))]
+    names = ("position", *Entry._fields[2:], *_COLUMNS)
+    query = select(*cards.c[names]).where(place.owns(cards)).order_by(cards.c.position)
+    if not (rows := connection.execute(query if item is None else query.where(cards.c.item == item)).all()):
+        return []
+    columns: dict[str, Any] = dict(zip(names, zip(*rows, strict=True), strict=True))
+    columns |= {name: [tuple(text.split(_SEPARATOR)) if text else () for text in columns[name]] for name in _LISTS}
+    columns["card"] = map(Card, *(columns[name] for name in _COLUMNS))
+    return list(map(Entry, *(columns[name] for name in Entry._fields)))
 
 
 def next_position(connection: Connection, place: Place) -> int:
@@ -61,45 +75,25 @@ def write_entries(
     connection: Connection, place: Place, *, old: Sequence[Entry] = (), new: Sequence[Entry] = ()
 ) -> None:
     """Take some cards out of a deck and put others in, keeping its size and digest true."""
-    if not old and not new:
-        return
-    positions = [{"gone": entry.position} for entry in old]
-    if old:
-        connection.execute(delete(cards).where(place.owns(cards), cards.c.position == bindparam("gone")), positions)
-    rows = pl.DataFrame([_row(entry) for entry in new], schema=_ROW, orient="row", infer_schema_length=None)
-    check_columns(rows)
-    insert_frame(connection, cards, rows.with_columns(learner=place.learner, deck=place.deck))
-
     size, digest = connection.execute(select(decks.c.size, decks.c.digest).where(place.owns(decks))).one()
-    size += sum(not entry.card.optional for entry in new) - sum(not entry.card.optional for entry in old)
-    digest = hashlib.sha256(f"{digest}{positions}{rows.write_csv(quote_style='non_numeric')}".encode()).hexdigest()
+    if old:
+        positions = [{"gone": entry.position} for entry in old]
+        connection.execute(delete(cards).where(place.owns(cards), cards.c.position == bindparam("gone")), positions)
+        size, digest = size - sum(not entry.card.optional for entry in old), _digest(digest, str(positions))
+    if new:
+        check_columns(rows := _rows(new))
+        insert_frame(connection, cards, rows.with_columns(learner=place.learner, deck=place.deck))
+        size, digest = size + (~rows["optional"]).sum(), _digest(digest, rows.write_csv())
     connection.execute(update(decks).where(place.owns(decks)).values(size=size, digest=digest))
 
 
-def _row(entry: Entry) -> tuple[Any, ...]:
-    card = entry.card
-    details = {name: value for name, usual in _DETAILS.items() if (value := getattr(card, name)) != usual}
-    return (
-        *(entry.position, card.item, card.cue, card.question, card.answer, card.suspended, card.optional),
-        _encode(details) if details else None,
-        entry.source,
-        entry.original and _encode(entry.original),
-    )
+def _rows(entries: Sequence[Entry]) -> pl.DataFrame:
+    columns: dict[str, Any] = dict(zip(Entry._fields, zip(*entries, strict=True), strict=True))
+    stored = columns.pop("card")
+    columns |= {name: list(map(attrgetter(field), stored)) for name, field in zip(_COLUMNS, _FIELDS, strict=True)}
+    columns |= {name: list(map(_SEPARATOR.join, columns[name])) for name in _LISTS}
+    return pl.DataFrame(columns, schema={name: cards.c[name].type.python_type for name in columns})
 
 
-def _entry(
-    position: int,
-    item: str,
-    cue: str,
-    question: str,
-    answer: str,
-    suspended: bool,
-    optional: bool,
-    details: str | None,
-    source: str | None,
-    original: str | None,
-) -> Entry:
-    more: dict[str, Any] = json.loads(details) if details else {}
-    more |= {name: tuple(value) for name, value in more.items() if isinstance(value, list)}
-    card = Card(item, question, answer, cue, suspended=suspended, optional=optional, **more)
-    return Entry(position, card, source, tuple(json.loads(original)) if original else None)
+def _digest(earlier: str, change: str) -> str:
+    return hashlib.sha256(f"{earlier}{change}".encode()).hexdigest()

@@ -114,12 +114,12 @@ def _facts_elsewhere(connection: Connection, place: Place) -> dict[str, Fact]:
 
 
 def _as_imported(entry: Entry) -> Fact:
-    return Fact(entry.source, *(entry.original or (entry.card.question, entry.card.answer)))
+    return Fact(entry.source, *entry.original)
 
 
 def _updated(entry: Entry, card: Card, source: str) -> Entry:
     """Take a card from the file, but keep its suspension, and the learner's own edit unless the file has a newer."""
-    if entry.original == (card.question, card.answer):
+    if entry.original_question is not None and entry.original == (card.question, card.answer):
         return entry._replace(source=source)
     suspended = entry.card.suspended
     return Entry(entry.position, card if card.suspended == suspended else replace(card, suspended=suspended), source)

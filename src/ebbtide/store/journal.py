@@ -1,7 +1,7 @@
 """The one way to a learner's state, however many workers share the database.
 
-Positions in a learner's log are unique and have no gaps, so whoever inserts the next one has seen all that came
-before it, and until they commit nobody else can write for that learner. No other lock is needed.
+Positions in a learner's log are unique, and a writer always starts with the next one. So whoever inserts it has seen
+all that came before, and until they commit nobody else can write for that learner. No other lock is needed.
 """
 
 from collections.abc import Callable, Iterator

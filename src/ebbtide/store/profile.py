@@ -1,19 +1,19 @@
 """What a worker remembers of one learner: their log, replayed up to a position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from typing import Any, Self
 
 import polars as pl
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from ebbtide.log.schema import Log
-from ebbtide.models.contract import Floats
 from ebbtide.models.learner import Learner
 from ebbtide.models.model import Model
-from ebbtide.store.bulk import insert_frame
 from ebbtide.store.database import first_rows, transaction, upsert
-from ebbtide.store.events import ANSWER, CHANGE, OVERRULE, UNDO, Event, as_events
+from ebbtide.store.events import ANSWER, BLOCK, CHANGE, OVERRULE, UNDO, Event
+from ebbtide.store.history import read_blocks, write_answers
 from ebbtide.store.schema import events, learners, snapshots
 from ebbtide.store.shelf import Shelf
 
@@ -77,9 +77,7 @@ class Profile:
             rows = first_rows(connection, _SINCE, since)
             if not rows or (self._last_id and rows[0].id != self._last_id):
                 return False
-            for row in rows:
-                if row[0] > self.position:
-                    self._apply(Event._make(row[1:]))
+            self._replay(connection, rows[1:] if rows[0].position == self.position else rows)
             self.position, self._last_id = rows[-1].position, rows[-1].id
             if len(rows) < _EVENTS_AT_ONCE:
                 return True
@@ -113,14 +111,15 @@ class Profile:
         connection.execute(_APPEND, {"learner": self.key, "position": self.position + 1, **event._asdict()})
         self.position, self._last_id, self.ahead = self.position + 1, event.id, False
 
-    def extend(self, connection: Connection, answers: pl.DataFrame) -> Floats:
-        """Take in and store checked answers whose ids are new, all or none. Returns what was predicted for each."""
+    def extend(self, connection: Connection, answers: pl.DataFrame) -> pl.Series:
+        """Take in and store checked answers, all or none. Returns each one's `p`, or null if its id was known."""
         self.ahead = True
-        p = self.memory.extend(Log(answers, answers))
-        rows = as_events(answers).with_columns(p=p, learner=self.key).with_row_index("position", self.position + 1)
-        with transaction(connection):
-            insert_frame(connection, events, rows)
-        self.position, self._last_id, self.ahead = self.position + len(rows), rows["id"][-1], False
+        p = pl.Series(self.memory.extend(Log(answers, answers)), nan_to_null=True)
+        if len(new := answers.with_columns(p=p).drop_nulls("p")):
+            with transaction(connection):
+                self.position = write_answers(connection, self.key, self.position, new)
+            self._last_id = new["id"][-1]
+        self.ahead = False
         return p
 
     def save_if_due(self, connection: Connection) -> None:
@@ -131,6 +130,15 @@ class Profile:
         values = {"model": self.memory.model.fingerprint, "position": self.position, "data": self.memory.snapshot()}
         saving = upsert(connection, snapshots).values(learner=self.key, **values)
         connection.execute(saving.on_conflict_do_update(index_elements=["learner"], set_=saving.excluded))
+
+    def _replay(self, connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
+        for in_blocks, group in groupby(rows, lambda row: row[1] == BLOCK):
+            if in_blocks:
+                positions = [row.position for row in group]
+                self.memory.extend(read_blocks(connection, self.key, positions[0], positions[-1]))
+            else:
+                for row in group:
+                    self._apply(Event._make(row[1:]))
 
     def _apply(self, event: Any) -> None:
         if event.kind == ANSWER:

@@ -11,11 +11,9 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
-    ScalarSelect,
     SmallInteger,
     Table,
     Text,
-    select,
     text,
 )
 
@@ -50,7 +48,7 @@ events = Table(
     "events",
     metadata,
     _owner(),
-    Column("position", Integer, primary_key=True),  # 1, 2, 3... without gaps
+    Column("position", Integer, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("id", Text),
     Column("item", Text),
@@ -65,16 +63,23 @@ events = Table(
     Column("response", Text),
     Column("p", Double),
     Column("target", Text),  # the id of the answer that is undone or overruled
-    Index("events_by_id", "learner", "id", unique=True),
     Index(
-        "events_by_target",
+        "amendments",
         "learner",
-        "target",
         "position",
         sqlite_where=text("target IS NOT NULL"),
         postgresql_where=text("target IS NOT NULL"),
     ),
     sqlite_with_rowid=False,
+)
+
+blocks = Table(
+    "blocks",
+    metadata,
+    _owner(),
+    Column("position", Integer, primary_key=True),  # of its event, and of its last answer
+    Column("size", Integer, nullable=False),  # answers
+    Column("data", LargeBinary, nullable=False),  # Parquet
 )
 
 snapshots = Table(
@@ -108,9 +113,16 @@ cards = Table(
     Column("answer", Text, nullable=False),
     Column("suspended", Boolean, nullable=False),
     Column("optional", Boolean, nullable=False),
-    Column("details", Text),  # JSON: the other fields of a Card, where they are set
-    Column("source", Text),  # what its file calls the item; null if it came from no file
-    Column("original", Text),  # JSON: its question and answer in that file, if it has been edited since
+    Column("typed", Text),
+    Column("question_html", Text),
+    Column("answer_html", Text),
+    Column("question_media", Text, nullable=False),  # a list, with U+001F between its members
+    Column("answer_media", Text, nullable=False),  # likewise
+    Column("tags", Text, nullable=False),  # likewise
+    Column("subdeck", Text, nullable=False),
+    Column("source", Text),
+    Column("original_question", Text),
+    Column("original_answer", Text),
 )
 
 media = Table(
@@ -131,8 +143,3 @@ keys = Table(
     Column("created", BigInteger, nullable=False),  # seconds since 1970
     Column("revoked", Boolean, nullable=False),
 )
-
-
-def key_of(learner: str) -> ScalarSelect[int]:
-    """Look up a learner's key within another query."""
-    return select(learners.c.key).where(learners.c.id == learner).scalar_subquery()

@@ -36,14 +36,20 @@ def upgrade() -> None:
         sa.Column("target", sa.Text),
         sqlite_with_rowid=False,
     )
-    op.create_index("events_by_id", "events", ["learner", "id"], unique=True)
     amending = sa.text("target IS NOT NULL")
     op.create_index(
-        "events_by_target",
+        "amendments",
         "events",
-        ["learner", "target", "position"],
+        ["learner", "position"],
         sqlite_where=amending,
         postgresql_where=amending,
+    )
+    op.create_table(
+        "blocks",
+        sa.Column("learner", sa.Integer, sa.ForeignKey("learners.key", ondelete="CASCADE"), primary_key=True),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("size", sa.Integer, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
     )
     op.create_table(
         "snapshots",
@@ -72,9 +78,16 @@ def upgrade() -> None:
         sa.Column("answer", sa.Text, nullable=False),
         sa.Column("suspended", sa.Boolean, nullable=False),
         sa.Column("optional", sa.Boolean, nullable=False),
-        sa.Column("details", sa.Text),
+        sa.Column("typed", sa.Text),
+        sa.Column("question_html", sa.Text),
+        sa.Column("answer_html", sa.Text),
+        sa.Column("question_media", sa.Text, nullable=False),
+        sa.Column("answer_media", sa.Text, nullable=False),
+        sa.Column("tags", sa.Text, nullable=False),
+        sa.Column("subdeck", sa.Text, nullable=False),
         sa.Column("source", sa.Text),
-        sa.Column("original", sa.Text),
+        sa.Column("original_question", sa.Text),
+        sa.Column("original_answer", sa.Text),
         sa.ForeignKeyConstraint(["learner", "deck"], ["decks.learner", "decks.id"], ondelete="CASCADE"),
     )
     op.create_table(
