@@ -1,0 +1,84 @@
+"""`ebbtide export`: a backup, a deck or the answers, out of the store."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ebbtide.cli.console import print_json, printable, progress_bar
+from ebbtide.cli.options import Json
+from ebbtide.cli.store_options import Db, counted
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    from ebbtide.progress import Progress
+    from ebbtide.store.store import Store
+
+What = Literal["backup", "cards", "answers", "fsrs"]
+
+_BACKUP_SUFFIXES = (".ebbtide", ".db", ".sqlite", ".backup", ".bak")
+
+
+def command(
+    what: Annotated[
+        What | None,
+        typer.Argument(help="By default a backup to .ebbtide, cards to .apkg or with --deck, or else answers."),
+    ] = None,
+    *,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="backup: .ebbtide. cards: .csv, .tsv, .xlsx, .apkg. answers: .csv, .parquet, .jsonl, .xlsx.",
+        ),
+    ],
+    deck: Annotated[str | None, typer.Option(metavar="NAME", help="One deck's cards or answers.")] = None,
+    db: Db = None,
+    learner: Annotated[
+        str | None, typer.Option(metavar="ID", help='Whose data; by default everyone\'s, or for a deck, "me".')
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Write a full backup, a deck's cards, or the answers as a log or for FSRS."""
+    from ebbtide.store.store import Store
+
+    what = what or _usual(output.suffix.lower(), deck)
+    with Store(db, create=False) as store, progress_bar() as progress:
+        if output.exists() and Path(store.database.name).exists() and output.samefile(store.database.name):
+            raise InputError(f"{output} is the database itself; write to another file")
+        if learner is not None and learner not in store.learners():
+            raise InputError(f'there is no learner "{learner}" in {store.database.name}')
+        progress(f"Writing {printable(output.name)}", 0, None)
+        number, noun = _write(store, what, output, learner, deck, progress)
+    if json:
+        print_json({"file": str(output), f"{noun}s": number})
+    else:
+        print(printable(f"Wrote {'a backup of ' * (what == 'backup')}{counted(number, noun)} to {output}."))
+
+
+def _usual(suffix: str, deck: str | None) -> What:
+    if suffix in _BACKUP_SUFFIXES:
+        return "backup"
+    return "cards" if suffix == ".apkg" or (deck and suffix in (".csv", ".tsv", ".xlsx")) else "answers"
+
+
+def _write(
+    store: "Store", what: What, output: Path, learner: str | None, deck: str | None, progress: "Progress"
+) -> tuple[int, str]:
+    from ebbtide.store.backup import write_backup
+    from ebbtide.store.export import export_answers, export_deck
+    from ebbtide.store.store import LOCAL_LEARNER
+
+    if what == "backup":
+        if deck is not None:
+            raise InputError("a backup holds every deck; for one deck with its history, write an .apkg file")
+        return write_backup(store, output, learner, progress).learners, "learner"
+    if what != "cards" and deck is None:
+        return export_answers(store, learner, output, fsrs=what == "fsrs"), "answer"
+    owner = learner or LOCAL_LEARNER
+    chosen = store.decks.named(owner, deck).id
+    if what == "cards":
+        return export_deck(store, owner, chosen, output), "card"
+    return export_answers(store, owner, output, fsrs=what == "fsrs", deck=chosen), "answer"

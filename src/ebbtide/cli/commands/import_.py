@@ -1,0 +1,80 @@
+"""`ebbtide import`: a deck, an answer log or a backup, into the store."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ebbtide.cli.console import print_json, printable, progress_bar, warn
+from ebbtide.cli.deck_options import with_deck_options
+from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.options import Json, ModelName, open_log
+from ebbtide.cli.store_options import Db, LearnerId, counted, describe_import
+
+if TYPE_CHECKING:
+    from ebbtide.log.schema import Log
+    from ebbtide.progress import Progress
+    from ebbtide.store.store import Store
+
+_LOG_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json")
+_LOG_HEADERS = ({b"item", b"time", b"correct"}, {b"item", b"time", b"grade"}, {b"card_id", b"review_time"})
+
+
+@with_deck_options
+def command(
+    file: Annotated[Path, typer.Argument(help="A deck (text, CSV, xlsx or Anki), an answer log, or a backup.")],
+    *,
+    name: Annotated[str | None, typer.Option(help="The deck to put the cards in; by default the file's name.")] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Delete cards that the file used to have.")] = False,
+    as_log: Annotated[bool, typer.Option("--log", help="Read answers, even if the headers do not say so.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let a backup replace what is stored.")] = False,
+    db: Db = None,
+    learner: LearnerId = None,
+    model: ModelName = None,
+    json: Json = False,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    date_order: DateOrder = None,
+    reading: dict[str, Any],
+) -> None:
+    """Store a deck, an answer log or a backup. Importing a file again adds only what is new."""
+    from ebbtide.formats.decks import read_deck
+    from ebbtide.store.backup import is_backup, restore_backup
+    from ebbtide.store.store import LOCAL_LEARNER, Store
+
+    with progress_bar() as progress:
+        progress(f"Reading {printable(file.name)}", 0, None)
+        if file.is_file() and is_backup(file):
+            with Store(db, model) as store:
+                copied = restore_backup(store, file, learner, overwrite=overwrite, progress=progress)
+            keys = f" and {counted(copied.keys, 'key')}" if copied.keys else ""
+            result, sentence = asdict(copied), f"Restored {counted(copied.learners, 'learner')}{keys}."
+        elif as_log or column or _is_log(file):
+            log = open_log(file, read_options(column, timezone, date_order))
+            with Store(db, model) as store:
+                result = {"answers": _store_log(store, log, learner, progress)}
+            sentence = f"Added {counted(result['answers'], 'answer')}."
+        else:
+            deck = read_deck(file, **reading)
+            with Store(db, model) as store:
+                imported = store.decks.add(learner or LOCAL_LEARNER, deck, name=name, prune=prune, progress=progress)
+            result, sentence = asdict(imported), describe_import(imported, pruned=prune)
+    if json:
+        print_json(result)
+    else:
+        warn(*result.get("notices", ()))
+        print(printable(sentence))
+
+
+def _is_log(file: Path) -> bool:
+    if file.suffix.lower() in _LOG_SUFFIXES or not file.is_file():
+        return file.suffix.lower() in _LOG_SUFFIXES
+    with file.open("rb") as stream:
+        words = set(re.findall(rb"\w+", stream.readline(2000).replace(b"\0", b"").lower()))
+    return any(headers <= words for headers in _LOG_HEADERS)
+
+
+def _store_log(store: "Store", log: "Log", learner: str | None, progress: "Progress") -> int:
+    return store.answers.load(log, progress) if learner is None else store.answers.record(learner, log).recorded

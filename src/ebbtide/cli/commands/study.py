@@ -1,0 +1,123 @@
+"""`ebbtide study`: import a deck if one is named, then ask its questions in the terminal."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from zoneinfo import ZoneInfo
+
+import typer
+
+from ebbtide.cli.console import progress_bar
+from ebbtide.cli.deck_options import with_deck_options
+from ebbtide.cli.options import ModelName
+from ebbtide.cli.store_options import Db, LearnerId, describe_import
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    from ebbtide.store.shelf import DeckInfo
+    from ebbtide.store.store import Store
+    from ebbtide.study.settings import Settings
+
+_CLEAR = ("none", "default", "all")
+
+
+def _setting(*names: str, about: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=about, metavar=metavar, show_default=False, rich_help_panel="Remembered settings")
+
+
+@with_deck_options
+def command(
+    file: Annotated[str | None, typer.Argument(help="A deck's file, or a stored deck's name; by default all.")] = None,
+    *,
+    exam: Annotated[str | None, _setting(metavar="WHEN", about='As in 2027-03-05 or "friday 14:00"; or none.')] = None,
+    minutes: Annotated[float | None, _setting(about="Time to spend each day; at first 20.")] = None,
+    formats: Annotated[
+        str | None, _setting(metavar="A,B", about="Of recall, choice, choice_none, true_false, self_graded; or all.")
+    ] = None,
+    cues: Annotated[str | None, _setting(metavar="A,B", about="As in forward,backward; or default.")] = None,
+    policy: Annotated[str | None, _setting(about="exam, retain, weakest, write, flashcards or default.")] = None,
+    strict: Annotated[bool | None, _setting("--strict/--lenient", about="Whether a near miss is wrong.")] = None,
+    timezone: Annotated[str | None, _setting(metavar="ZONE", about="At first this machine's.")] = None,
+    extra: Annotated[bool, typer.Option("--extra", help="Keep going after today's work is done.")] = False,
+    db: Db = None,
+    learner: LearnerId = None,
+    model: ModelName = None,
+    reading: dict[str, Any],
+) -> None:
+    """Study in the terminal. Every answer is saved at once, so you can stop at any time."""
+    from ebbtide.cli.terminal.sitting import Sitting
+    from ebbtide.store.store import LOCAL_LEARNER, Store
+
+    learner = learner or LOCAL_LEARNER
+    given = {"minutes": minutes, "formats": formats, "cues": cues, "policy": policy, "strict": strict, "zone": timezone}
+    with Store(db, model) as store:
+        current = store.study.settings(learner)
+        changes = _changes(current, given)
+        settings = replace(current, **changes)  # checked before anything is stored
+        when = None if exam is None or exam.lower() in _CLEAR else _read_exam(exam, settings.zone)
+        deck, notices = _open_deck(store, learner, file, reading)
+        _check_cues(store, learner, deck, changes.get("cues"))
+        if exam is not None:
+            store.decks.set_exam(learner, (deck or store.decks.named(learner, None)).id, when)
+        if settings != current:
+            store.study.configure(learner, **changes)
+        Sitting(store, learner, deck, extra=extra).run(notices)
+
+
+def _changes(current: "Settings", given: dict[str, Any]) -> dict[str, Any]:
+    """Read the settings that were given. Someone who has chosen none yet gets this machine's time zone."""
+    import tzlocal
+
+    changes = {name: value for name, value in given.items() if value is not None}
+    for name in changes.keys() & {"formats", "cues", "policy"}:
+        if changes[name].lower() in _CLEAR:
+            changes[name] = None
+        elif name != "policy":
+            changes[name] = [word.strip() for word in changes[name].split(",")]
+    if replace(current, exams={}) == type(current)():
+        changes.setdefault("zone", tzlocal.get_localzone_name() or "UTC")
+    return changes
+
+
+def _read_exam(text: str, zone: str) -> datetime | date:
+    from ebbtide.log.options import ReadOptions
+    from ebbtide.log.times import parse_time
+
+    now, moment = datetime.now(UTC), parse_time(text, ReadOptions(timezone=zone)).astimezone(ZoneInfo(zone))
+    whole_day = (moment.hour, moment.minute) == (0, 0) and not re.search(r"\d:\d", text)
+    if moment.date() < now.astimezone(moment.tzinfo).date() if whole_day else moment < now:
+        raise InputError(f'--exam "{text}" is in the past; give a later date, or none')
+    return moment.date() if whole_day else moment
+
+
+def _open_deck(
+    store: "Store", learner: str, file: str | None, reading: dict[str, Any]
+) -> tuple["DeckInfo | None", list[str]]:
+    """Import a file or find a stored deck, and say what the learner should know of it."""
+    from ebbtide.formats.decks import read_deck
+    from ebbtide.store.errors import NotFoundError
+
+    if file is None:
+        if not store.decks.all(learner):
+            raise InputError("there are no decks yet; name a file, as in `ebbtide study spanish.txt`")
+        return None, []
+    if not Path(file).expanduser().is_file():
+        try:
+            return store.decks.named(learner, file), []
+        except NotFoundError as error:
+            raise InputError(f"{file} is not a file, and {error}") from None
+    with progress_bar() as progress:
+        imported = store.decks.add(learner, read_deck(file, **reading), progress=progress)
+    news = imported.added or imported.updated or imported.answers
+    return imported.deck, [*imported.notices, describe_import(imported)] if news else []
+
+
+def _check_cues(store: "Store", learner: str, deck: "DeckInfo | None", cues: list[str] | None) -> None:
+    from ebbtide.study.session import Session
+
+    if cues:
+        Session(
+            [store.decks.read(learner, each.id) for each in ([deck] if deck else store.decks.all(learner))], cues=cues
+        )

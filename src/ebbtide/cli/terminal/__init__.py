@@ -1,0 +1,1 @@
+"""Studying in a terminal."""

@@ -1,0 +1,194 @@
+"""One sitting in the terminal: ask, grade and show progress until today is done or the learner stops."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from rich.text import Text
+
+from ebbtide.cli.terminal import views
+from ebbtide.cli.terminal.replies import read_command, read_grade, read_response
+from ebbtide.cli.terminal.screen import Screen
+from ebbtide.errors import InputError
+from ebbtide.store.errors import NotFoundError
+from ebbtide.store.shelf import DeckInfo
+from ebbtide.store.store import Store
+from ebbtide.study.feedback import Feedback
+from ebbtide.study.forecast import Forecast
+from ebbtide.study.questions import Question, Response
+from ebbtide.study.session import Session
+
+T = TypeVar("T")
+
+_ANSWERS_PER_FORECAST = 5
+_PATIENCE = 20  # a slow forecast waits until it has cost no more than one part in so many of the sitting
+
+
+class _MoveOn(Exception):  # noqa: N818
+    """A command has changed what should be asked."""
+
+
+class Sitting:
+    """It keeps nothing that matters: the store has every answer, so the next sitting carries on from there."""
+
+    def __init__(self, store: Store, learner: str, deck: DeckInfo | None, *, extra: bool) -> None:
+        self._store, self._learner, self._deck, self._extra = store, learner, deck.id if deck else None, extra
+        self._title = deck.name if deck else ", ".join(each.name for each in store.decks.all(learner))
+        self._screen = Screen()
+        self._folder = TemporaryDirectory(prefix="ebbtide-")
+        self._given: list[Feedback] = []
+        self._again: Question | None = None
+        self._note: list[Text] = []
+        self._scores: list[Text] = []
+        self._scores_due = 0, 0.0  # after this many answers, and at this time
+
+    def run(self, notices: Sequence[str] = ()) -> None:
+        """Ask questions, then sum up."""
+        self._note = [views.plain(notice, "yellow") for notice in notices]
+        with self._folder, suppress(EOFError, KeyboardInterrupt):
+            self._store.study.next(self._learner, deck=self._deck)  # any first compiling is announced on this screen
+            self._update_scores()
+            with self._screen.taken_over():
+                while self._step():
+                    pass
+        self._sum_up()
+
+    def _step(self) -> bool:
+        question = self._again or self._store.study.next(self._learner, deck=self._deck, extra=self._extra)
+        self._again = None
+        self._start_page()
+        with suppress(_MoveOn):
+            if question is None:
+                return self._offer_more()
+            self._ask(question)
+        return True
+
+    def _start_page(self) -> None:
+        self._update_scores()
+        self._screen.turn_page()
+        self._screen.show(views.progress(self._title, self._view(Session.today)), self._scores, Text())
+        if self._note:
+            self._screen.show(self._note, Text())
+        self._note = []
+
+    def _ask(self, question: Question) -> None:
+        locate = partial(self._locate, question)
+        self._screen.show(views.asking(question, locate))
+        start = time.monotonic()
+        if question.format == "self_graded":
+            self._read(question, str)
+            self._screen.show(views.revealed(question, locate))
+        response = self._read(
+            question, read_grade if question.format == "self_graded" else partial(read_response, question=question)
+        )
+        duration_ms = round((time.monotonic() - start) * 1000)
+        turn = self._store.study.answer(self._learner, question, response, deck=self._deck, duration_ms=duration_ms)
+        self._given.append(turn.feedback)
+        if question.format == "self_graded":
+            return
+        if turn.feedback.verdict == "correct" and self._screen.interactive:
+            self._note = list(views.verdict(turn.feedback, locate))
+            return
+        self._screen.show(Text(), views.verdict(turn.feedback, locate))
+        if self._screen.interactive:
+            self._screen.show(Text("\nEnter to go on · :right if you were right · :undo", "dim"))
+            self._read(question, str)
+
+    def _offer_more(self) -> bool:
+        if (
+            self._extra
+            or not self._screen.interactive
+            or not self._store.study.next(self._learner, deck=self._deck, extra=True)
+        ):
+            return False
+        self._screen.show(views.plain(self._view(Session.today).message, "bold"))
+        self._screen.show(Text("\nEnter to finish · y to keep practising · :undo", "dim"))
+        self._extra = self._read(None, lambda line: line.lower() in ("y", "yes")) is True
+        return self._extra
+
+    def _read(self, question: Question | None, understand: Callable[[str], Response]) -> Response:
+        """Carry out commands until a line is given that can be understood."""
+        while True:
+            line = self._screen.read()
+            try:
+                if not (command := read_command(line, question)):
+                    return understand(line)
+                self._screen.show(self._obey(command, question))
+            except (InputError, NotFoundError) as error:
+                self._screen.show(views.plain(str(error), "yellow"))
+
+    def _obey(self, command: str, question: Question | None) -> Text:
+        """Return what a command has to say, or move on from the question."""
+        if command == "quit":
+            raise EOFError
+        if command == "why" and question:
+            return views.plain(self._view(lambda session: session.why(question)), "cyan")
+        if command == "undo":
+            self._undo()
+        elif command in ("right", "wrong"):
+            self._overrule(correct=command == "right")
+        elif command == "suspend" and question:
+            self._store.cards.suspend(self._learner, self._deck_of(question), question.item)
+            self._note = [Text("Suspended. The app (`ebbtide serve`) can bring it back.", "cyan")]
+        else:
+            return Text(views.HELP)
+        raise _MoveOn
+
+    def _undo(self) -> None:
+        self._store.answers.undo(self._learner, self._last().id)
+        self._again = self._given.pop().question
+        self._note = [Text("Undone.", "cyan")]
+
+    def _overrule(self, *, correct: bool) -> None:
+        last = self._last()
+        self._store.answers.overrule(self._learner, str(last.id), correct)
+        self._given[-1] = replace(last, grade=3 if correct else 1)
+        self._note = [views.plain(f"Counted as {'right' if correct else 'wrong'}: {last.question.prompt}", "cyan")]
+
+    def _last(self) -> Feedback:
+        if not self._given:
+            raise InputError("There is no answer in this sitting to change.")
+        return self._given[-1]
+
+    def _update_scores(self) -> None:
+        start = time.monotonic()
+        if len(self._given) >= self._scores_due[0] and start >= self._scores_due[1]:
+            self._scores = list(views.scores(self._forecast())) if self._has_exam() else []
+            self._scores_due = len(self._given) + _ANSWERS_PER_FORECAST, start + _PATIENCE * (time.monotonic() - start)
+
+    def _sum_up(self) -> None:
+        today, right = self._view(Session.today), sum(feedback.correct for feedback in self._given)
+        self._screen.show(Text(), views.progress(self._title, today))
+        if self._given:
+            self._screen.show(Text(f"This sitting: {right} of {len(self._given)} right. Every answer is saved."))
+        self._screen.show(views.plain(today.message))
+        forecast = self._forecast()
+        self._screen.show(views.scores(forecast, ranges=True), views.plain(forecast.message))
+
+    def _has_exam(self) -> bool:
+        return any(each.exam for each in self._store.decks.all(self._learner) if self._deck in (None, each.id))
+
+    def _forecast(self) -> Forecast:
+        return self._view(Session.forecast)
+
+    def _view(self, look: Callable[[Session], T]) -> T:
+        return self._store.study.view(self._learner, look, self._deck)
+
+    def _deck_of(self, question: Question) -> int:
+        return self._deck or self._store.study.deck_of(self._learner, question.item, question.cue)
+
+    def _locate(self, question: Question, name: str) -> Path | None:
+        """Put a picture or a sound where it can be opened, under a name that does not give the answer away."""
+        try:
+            data = self._store.decks.media(self._learner, self._deck_of(question), name)
+        except NotFoundError:
+            return None
+        file = Path(self._folder.name, hashlib.sha256(data).hexdigest()[:8] + Path(name).suffix)
+        file.write_bytes(data)
+        return file
