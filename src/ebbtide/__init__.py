@@ -23,7 +23,9 @@ _HOMES = {
     "rank": "ebbtide.api",
     "read_deck": "ebbtide.formats.decks",
     "read_log": "ebbtide.api",
+    "scan_log": "ebbtide.api",
     "simulate": "ebbtide.simulation.comparison",
+    "write_predictions": "ebbtide.api",
 }
 
 

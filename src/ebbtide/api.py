@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -15,11 +16,13 @@ from ebbtide.evaluation.lineup import ModelChoice
 from ebbtide.evaluation.results import Evaluation
 from ebbtide.evaluation.splits import Split, SplitBy
 from ebbtide.fitting.job import Method, WindowChoice
-from ebbtide.fitting.shards import LocalShards
+from ebbtide.fitting.shards import LocalShards, Shards
 from ebbtide.formats.logs import read_any_log, with_card_text
+from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import Log
 from ebbtide.log.times import parse_duration
+from ebbtide.log.writer import check_output, with_predictions, write_table
 from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import encode
 from ebbtide.models.files import ModelSource, load_model
@@ -59,17 +62,64 @@ def read_log(
     return checked
 
 
-def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | float = 0) -> Floats:
+def scan_log(
+    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str = "UTC", date_order: str | None = None
+) -> Log | Dataset:
+    """Do as `read_log`, but leave a folder or glob of Parquet files on disk, to be read a piece at a time."""
+    if isinstance(log, Dataset):
+        return log
+    if is_dataset(log):
+        return open_dataset(log, ReadOptions(columns or {}, timezone, date_order))
+    return read_log(log, columns=columns, timezone=timezone, date_order=date_order)
+
+
+def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | float = 0, cluster: Any = None) -> Floats:
     """Return for every row, in input order, the chance of a right answer given only earlier rows.
 
     Args:
-        log: The answers.
+        log: The answers. A folder or glob of Parquet files may be larger than memory.
         model: `adaptive` (the default), `rpl`, `mlr`, `strength`, a fitted model or the path of its file.
         lead: Use only rows at least this much older, as a forecast must: `"12h"`, a timedelta, or seconds.
+        cluster: Work on Dask: `"local"`, a scheduler's address, or a `distributed.Client`.
     """
-    lead = _lead_seconds(lead)
-    model, checked = load_model(model), read_log(log)
-    return checked.spread(predict_answers(model, checked.answers, lead))
+    lead, model, log = _lead_seconds(lead), load_model(model), scan_log(log)
+    if isinstance(log, Log) and cluster is None:
+        return log.spread(predict_answers(model, log.answers, lead))
+    from ebbtide.cluster.predictions import predict_log
+
+    return predict_log(log, model, lead, cluster)
+
+
+def write_predictions(
+    log: Any,
+    output: str | os.PathLike[str],
+    model: ModelSource = None,
+    *,
+    lead: timedelta | str | float = 0,
+    cluster: Any = None,
+    progress: Progress = silent,
+) -> int:
+    """Write every row with its `p`, without holding a folder's rows in memory; return how many there are.
+
+    Args:
+        log: The answers.
+        output: A file, whose suffix picks the format. For a folder or glob it may also be a new folder.
+        model: As in `predict`.
+        lead: As in `predict`.
+        cluster: As in `predict`.
+        progress: Is told how the work is going.
+    """
+    lead, model, found = _lead_seconds(lead), load_model(model), scan_log(log)
+    if "p" in (found.original.columns if isinstance(found, Log) else found.schema):
+        _logger.warning('The log has a column "p" already; it is kept as "p_old".')
+    if isinstance(found, Log):
+        check_output(output)
+        write_table(with_predictions(found.original, predict(found, model, lead=lead, cluster=cluster)), output)
+        return found.original.height
+    from ebbtide.cluster.predictions import write_dataset
+
+    write_dataset(found, Path(output).expanduser(), model, lead, cluster, progress)
+    return found.height
 
 
 def _lead_seconds(lead: timedelta | str | float) -> float:
@@ -119,6 +169,7 @@ def fit(
     method: Method = "scoring",
     windows: WindowChoice = None,
     force: bool = False,
+    cluster: Any = None,
     progress: Progress = silent,
 ) -> Model:
     """Fit a model to a log. The result's `summary` says what was found, and its notices are logged as warnings.
@@ -131,14 +182,14 @@ def fit(
         method: For `rpl` and `strength`: Fisher `scoring`, or the paper's far slower `nelder-mead`.
         windows: For `mlr`: the paper's n, m and l, or `"auto"` to choose them by significance.
         force: Return the fitted values even where they cannot be trusted.
+        cluster: As in `predict`.
         progress: Is told how the work is going.
     """
     from ebbtide.fitting.fit import fit_shards
 
-    start, shards = load_model(model), LocalShards(encode(read_log(log).answers))
-    if not shards.blocks:
-        raise InputError("the log has no rows, so there is nothing to fit")
-    fitted = fit_shards(shards, start, method=method, windows=windows, force=force, progress=progress)
+    start = load_model(model)
+    with _shards(log, cluster, progress, "fit") as shards:
+        fitted = fit_shards(shards, start, method=method, windows=windows, force=force, progress=progress)
     for notice in fitted.summary.notices if fitted.summary else ():
         _logger.warning(notice)
     return fitted
@@ -154,6 +205,7 @@ def evaluate(
     lead: timedelta | str | float = 0,
     fit: bool = True,
     force: bool = False,
+    cluster: Any = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Compare models on answers that they were not fitted to. The result's notices are also logged as warnings.
@@ -168,15 +220,28 @@ def evaluate(
         lead: As in `predict`.
         fit: If false, score every model as it ships.
         force: As in `fit`.
+        cluster: As in `predict`.
         progress: Is told how the work is going.
     """
     from ebbtide.evaluation.evaluate import evaluate_shards
 
     plan, lead = Split(split, holdout, folds), _lead_seconds(lead)
-    shards = LocalShards(encode(read_log(log).answers))
-    if not shards.blocks:
-        raise InputError("the log has no rows, so there is nothing to evaluate")
-    evaluation = evaluate_shards(shards, models, plan, lead=lead, fit=fit, force=force, progress=progress)
+    with _shards(log, cluster, progress, "evaluate") as shards:
+        evaluation = evaluate_shards(shards, models, plan, lead=lead, fit=fit, force=force, progress=progress)
     for notice in evaluation.notices:
         _logger.warning(notice)
     return evaluation
+
+
+@contextmanager
+def _shards(log: Any, cluster: Any, progress: Progress, purpose: str) -> Iterator[Shards]:
+    log = scan_log(log)
+    if not (log.answers if isinstance(log, Log) else log).height:
+        raise InputError(f"the log has no rows, so there is nothing to {purpose}")
+    if isinstance(log, Log) and cluster is None:
+        yield LocalShards(encode(log.answers))
+        return
+    from ebbtide.cluster.shards import stored_shards
+
+    with stored_shards(log, cluster, progress) as shards:
+        yield shards

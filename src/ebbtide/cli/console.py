@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,8 +38,13 @@ def print_rows(rows: "pl.DataFrame", suffix: str) -> None:
     """Print a table just as it would be written to a file with this suffix."""
     from ebbtide.log.writer import write_table
 
+    print_file(lambda path: write_table(rows, path), suffix)
+
+
+def print_file(write: Callable[[Path], object], suffix: str) -> None:
+    """Print what `write` puts in a file with this suffix."""
     with TemporaryDirectory() as folder:
-        write_table(rows, path := Path(folder, f"rows{suffix}"))
+        write(path := Path(folder, f"rows{suffix}"))
         with path.open(encoding="utf-8") as lines:
             sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
 

@@ -9,12 +9,15 @@ from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
+    from ebbtide.log.dataset import Dataset
     from ebbtide.log.schema import Log
 
 LogPath = Annotated[
     Path,
     typer.Argument(
-        metavar="LOG", help="Answers as CSV, TSV, Parquet, JSON Lines, xlsx or an Anki package; or `sample`."
+        metavar="LOG",
+        help="Answers as CSV, TSV, Parquet, JSON Lines, xlsx or an Anki package; a folder or quoted glob of Parquet "
+        "files; or `sample`.",
     ),
 ]
 ModelName = Annotated[
@@ -25,13 +28,21 @@ TableOutput = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write .csv, .tsv, .parquet, .jsonl, .json or .xlsx."),
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS|local", help="Work on Dask: a scheduler, or this machine's cores."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log":
-    """Read a command's log, once sure that its output will not replace it."""
-    from ebbtide.api import read_log
+def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log | Dataset":
+    """Read a command's log, or take stock of a folder of them, once sure that its output will not spoil it."""
+    from ebbtide.api import scan_log
+    from ebbtide.log.dataset import Dataset
 
     if output and output.exists() and log.exists() and output.samefile(log):
         raise InputError(f"{output} is the log itself; write to another file")
-    return read_log(log, columns=options.columns, timezone=options.timezone, date_order=options.date_order)
+    found = scan_log(log, columns=options.columns, timezone=options.timezone, date_order=options.date_order)
+    if output and isinstance(found, Dataset) and found.would_take_in(output):
+        raise InputError(f"{output} would be read as part of {log} from now on; write it somewhere else")
+    return found

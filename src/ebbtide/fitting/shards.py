@@ -1,6 +1,5 @@
 """A log as a fit sees it: blocks of whole learners, over which it can only add things up."""
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -38,5 +37,9 @@ class LocalShards:
 
     def sample(self, answers: int) -> "LocalShards":
         """Pick evenly spaced blocks."""
-        stride = math.floor(sum(len(block.answers) for block in self.blocks) / answers)
-        return LocalShards(self.blocks[:: max(stride, 1)])
+        return LocalShards(self.blocks[:: sample_stride(sum(len(block.answers) for block in self.blocks), answers)])
+
+
+def sample_stride(rows: int, wanted: int) -> int:
+    """Return how far apart the blocks of a sample lie."""
+    return max(rows // wanted, 1)

@@ -9,6 +9,7 @@ import polars as pl
 
 from ebbtide.errors import InputError
 from ebbtide.log import values
+from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
 from ebbtide.log.files import read_file
 from ebbtide.log.headers import SECONDS_IN, list_headers, match_headers, plain
 from ebbtide.log.instants import read_times, with_dates
@@ -27,8 +28,8 @@ def read_log(source: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Log:
     """Read an answer log.
 
     Args:
-        source: The path of a CSV, TSV, Parquet, JSON Lines, JSON or xlsx file; a Polars, pandas or Arrow table; a
-            list of dicts; or a `Log`, which is returned as it is.
+        source: The path of a CSV, TSV, Parquet, JSON Lines, JSON or xlsx file; a folder or glob of Parquet files; a
+            Polars, pandas or Arrow table; a list of dicts; or a `Log`, which is returned as it is.
         options: What the log does not say itself.
 
     Raises:
@@ -36,6 +37,10 @@ def read_log(source: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Log:
     """
     if isinstance(source, Log):
         return source
+    if is_dataset(source):
+        source = open_dataset(source, options)
+    if isinstance(source, Dataset):
+        return check_log(source.read(0, source.height), source.options)
     if isinstance(source, str | os.PathLike):
         return check_log(read_file(Path(source), options.columns), options)
     return check_log(Source(as_table(source)), options)

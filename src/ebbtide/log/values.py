@@ -41,14 +41,17 @@ _OPTIONS = {str(count): count for count in range(MAX_OPTIONS + 1)}
 
 def read_text(column: Column) -> pl.Series:
     """Spell out a column of any plain type."""
-    values = column.values
+    if column.values.dtype.is_nested():
+        column.refuse(column.values.is_not_null(), "holds several values; give one")
+    return as_text(column.values)
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """Spell out values, whole numbers without a point."""
     if values.dtype == pl.String:
         return values
-    if values.dtype == pl.Object:
-        return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
-    if values.dtype.is_nested():
-        column.refuse(values.is_not_null(), "holds several values; give one")
-        return pl.repeat(None, len(values), dtype=pl.String, eager=True)
+    if values.dtype == pl.Object or values.dtype.is_nested():
+        return pl.Series(values.name, [None if value is None else str(value) for value in values.to_list()], pl.String)
     if values.dtype == pl.Binary:
         return values.bin.encode("hex")
     if values.dtype.is_float():

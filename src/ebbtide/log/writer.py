@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
+from numpy.typing import NDArray
 
 from ebbtide.errors import InputError
 from ebbtide.log.escaping import escape
@@ -23,6 +25,14 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]
     write = _WRITERS[check_output(path).suffix.lower()]
     with replacing(path) as draft:
         write(table.lazy(), draft)
+
+
+def with_predictions(rows: pl.DataFrame, p: NDArray[np.float64]) -> pl.DataFrame:
+    """Add the column `p` to a log's rows, keeping any earlier one as `p_old`."""
+    older = "p_old"
+    while older in rows.columns:
+        older += "_old"
+    return rows.rename({"p": older}, strict=False).with_columns(pl.Series("p", p, nan_to_null=True))
 
 
 def check_output(path: str | os.PathLike[str]) -> Path:

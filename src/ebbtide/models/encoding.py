@@ -86,10 +86,14 @@ def map_blocks(work: Callable[[Histories], Result], answers: pl.DataFrame) -> li
         return []
     rows = np.empty(answers.height, _ROW)
     bounds = _deal(_columns(answers), _numbers(answers["learner"]), rows)
-    size = min(max(_SMALLEST_BLOCK, (answers.height + 1) // 2), BLOCK_SIZE)
-    cuts = sorted({*bounds.searchsorted(np.arange(0, answers.height, size)).tolist(), len(bounds) - 1})
-    parts = [bounds[first : last + 1] for first, last in pairwise(cuts)]
+    parts = [bounds[first : last + 1] for first, last in pairwise(block_cuts(bounds))]
     return map_threads(lambda part: work(_encode_block(answers, rows, part)), parts)
+
+
+def block_cuts(bounds: Keys) -> list[int]:
+    """Given the rows at which learners begin and the last one ends, return the learners at which blocks do."""
+    size = min(max(_SMALLEST_BLOCK, (bounds[-1] + 1) // 2), BLOCK_SIZE)
+    return sorted({*bounds.searchsorted(np.arange(0, bounds[-1], size)).tolist(), len(bounds) - 1})
 
 
 def too_many_cues(item: object) -> InputError:

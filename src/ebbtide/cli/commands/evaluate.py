@@ -8,7 +8,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Json, LogPath, open_log
+from ebbtide.cli.options import Cluster, Json, LogPath, open_log
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def command(
         typer.Option("--output", "-o", metavar="FILE", help="Write .json, .html, or a table such as .csv or .xlsx."),
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report with plots.")] = None,
+    cluster: Cluster = None,
     json: Json = False,
     column: Columns = None,
     timezone: Timezone = "UTC",
@@ -70,6 +71,7 @@ def command(
             lead=lead or 0,
             fit=fit,
             force=force,
+            cluster=cluster,
             progress=progress,
         )
     if json:

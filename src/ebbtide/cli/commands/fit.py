@@ -9,7 +9,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Json, LogPath, ModelName, open_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, open_log
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def command(
         str | None, typer.Option(metavar="N,M,L|auto", help="For mlr: how many past trials count; auto tests each.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Keep the fit even where it cannot be trusted.")] = False,
+    cluster: Cluster = None,
     json: Json = False,
     column: Columns = None,
     timezone: Timezone = "UTC",
@@ -40,7 +41,7 @@ def command(
         raise InputError(f"{output} cannot be written; name a file in a folder that exists")
     sizes, checked = _parse_windows(windows), open_log(log, read_options(column, timezone, date_order), output)
     with progress_bar() as progress:
-        fitted = api.fit(checked, model, method=method, windows=sizes, force=force, progress=progress)
+        fitted = api.fit(checked, model, method=method, windows=sizes, force=force, cluster=cluster, progress=progress)
     assert fitted.summary
     if output:
         fitted.save(output)

@@ -1,0 +1,47 @@
+from datetime import UTC, datetime
+
+import polars as pl
+import pytest
+
+from ebbtide.errors import InputError
+from ebbtide.log.reader import read_log
+
+NOON = datetime(2025, 2, 13, 12, tzinfo=UTC)
+
+
+def write(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pl.DataFrame({"item": [path.stem], "time": [NOON], "correct": [True]} | columns).write_parquet(path)
+
+
+@pytest.mark.parametrize("pattern", ["", "*", "**/*.parquet", "d?ys/*.parquet"])
+def test_files_are_read_in_the_order_that_people_number_them(tmp_path, pattern):
+    for name in ("10", "9", "_hidden", ".hidden"):
+        write(tmp_path / "days" / f"{name}.parquet")
+    assert read_log(tmp_path / pattern).answers["item"].to_list() == ["9", "10"]
+
+
+def test_folder_names_supply_columns_as_text(tmp_path):
+    write(tmp_path / "learner=007" / "deck=a%2Fb" / "0.parquet")
+    for log in (tmp_path, tmp_path / "learner=007" / "*" / "*.parquet"):
+        assert read_log(log).answers.select("learner", "deck").rows() == [("007", "a/b")]
+
+
+def test_files_may_disagree_on_types(tmp_path):
+    write(tmp_path / "a.parquet", item=[7.0], time=[1739448000])
+    write(tmp_path / "b.parquet", item=["7"], correct=[1])
+    assert read_log(tmp_path).answers.select("item", "time", "correct").rows() == [("7", NOON, True)] * 2
+
+
+def test_files_of_other_kinds_are_pointed_out(tmp_path):
+    (tmp_path / "more.csv").touch()
+    with pytest.raises(InputError, match=r"holds no \.parquet file"):
+        read_log(tmp_path)
+    write(tmp_path / "a.parquet")
+    assert "more.csv" in read_log(tmp_path).notices[0]
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    (tmp_path / "cut.parquet").write_bytes(b"PAR1")
+    with pytest.raises(InputError, match=r"cut\.parquet cannot be read"):
+        read_log(tmp_path)
