@@ -14,6 +14,8 @@ from ebbtide.study.policies.weights import Weights
 # Kernels know a policy by its position in settings.POLICIES.
 EXAM, RETAIN, WEAKEST, WRITE, FLASHCARDS = range(5)
 
+FLASHCARD_CONSTANTS = strength.StrengthParameters()
+
 RECENT = 3
 """How many other questions should come between two about one item."""
 
@@ -30,20 +32,22 @@ SLOT = record(  # a card of the syllabus
     turn=np.int32,  # how many questions had been answered once it last was
 )
 
-COURSE = record(  # a deck of the syllabus
-    exam=np.float64,  # infinite unless an exam is being planned for
-    later_days=np.float64,  # study days between today and the exam
-    urgency=np.float64,  # the log of what a second is worth to it, against the deck whose exam is nearest
-    unseen=np.int64,
+COURSE = record(  # the cards that share an exam, or that have none
     **dict.fromkeys(Weights._fields, np.float64),
+    exam=np.float64,  # infinite unless an exam is being planned for
+    later_days=np.float64,  # study days between today and the exam's
+    cards=np.int64,
+    unseen=np.int64,
+    need=np.float64,  # its cards, each counting for less the more often it has been right in a row
+    share=np.float64,  # of today's budget
+    spent=np.float64,
 )
 
 TODAY = record(
     spent=np.float64,
     answered=np.int64,
     correct=np.int64,
-    owed=np.int64,  # cards that were missed and have yet to come back
-    returns=np.int64,  # times that such a card did
+    returns=np.int64,  # times that a card came back after a miss
     last_card=np.int64,
     recent=(np.int64, RECENT),  # the items last asked about, latest first
 )
@@ -98,9 +102,11 @@ def note_recent(memory: Memory, today: Record, card: int) -> None:
 
 
 @kernel
-def note_answer(today: Record, slot: Record, answer: Record, seconds: float) -> None:
+def note_answer(agenda: Agenda, slot: Record, answer: Record, seconds: float) -> None:
     """Count an answer towards the day."""
-    was_owed = is_owed(slot)
+    today = agenda.today[0]
+    agenda.courses[slot.course].spent += seconds
+    today.returns += slot.streak < 0
     today.spent += seconds
     today.answered += 1
     slot.asked += 1
@@ -111,8 +117,6 @@ def note_answer(today: Record, slot: Record, answer: Record, seconds: float) -> 
         slot.streak = max(slot.streak, 0) + 1
     elif answer.format != STUDY:
         slot.streak = min(slot.streak, 0) - 1
-    today.returns += was_owed
-    today.owed += int(is_owed(slot)) - int(was_owed)
 
 
 @kernel
@@ -122,10 +126,7 @@ def take_in(parameters: Parameters, memory: Memory, agenda: Agenda, place: int, 
     answer.card, answer.deck, answer.feedback = slot.card, slot.deck, True
     agenda.courses[slot.course].unseen -= memory.usage[slot.card].answers == 0
     dispatch.update(parameters, memory, answer)
-    note_answer(agenda.today[0], slot, answer, np.float64(answer.duration))
+    note_answer(agenda, slot, answer, np.float64(answer.duration))
     note_recent(memory, agenda.today[0], slot.card)
     if agenda.policy == FLASHCARDS:
         strength.learn(FLASHCARD_CONSTANTS, agenda.traces[slot.card], answer)
-
-
-FLASHCARD_CONSTANTS = strength.StrengthParameters()

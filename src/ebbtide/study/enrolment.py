@@ -25,6 +25,7 @@ class Enrolment:
     def __init__(self, syllabus: Syllabus, settings: Settings, learner: Learner) -> None:
         self.syllabus, self.settings, self.learner = syllabus, settings, learner
         self._traces, self._traced, self._revision = NO_TRACES, 0, -1
+        self._chosen: tuple[object, tuple[Agenda, int, bool]] | None = None
 
     def agenda(self, now: float) -> Agenda:
         """Return the agenda of the day that `now` is in, with that day's answers counted."""
@@ -36,8 +37,12 @@ class Enrolment:
 
     def choose(self, now: float) -> tuple[Agenda, int, bool]:
         """Return the agenda, the place of the best card or -1 if there are none, and whether today has work left."""
-        agenda, places = self.agenda(now), np.arange(len(self._cards), dtype=np.int32)
-        return agenda, *choose(self.learner.model.parameters, self.learner.memory, agenda, places, now)
+        learner = self.learner
+        state = now, len(learner), learner.revision
+        if self._chosen is None or self._chosen[0] != state:  # an app asks for the question, and then for the day
+            agenda, places = self.agenda(now), np.arange(len(self._cards), dtype=np.int32)
+            self._chosen = state, (agenda, *choose(learner.model.parameters, learner.memory, agenda, places, now))
+        return self._chosen[1]
 
     def forecaster(self, now: float) -> Forecaster:
         """Return the starting point of forecasts."""
@@ -61,13 +66,13 @@ class Enrolment:
         """Plan a card that is in several decks for whichever has the nearest exam."""
         syllabus = self.syllabus
         exams = [self.settings.exams.get(deck.name) for deck in syllabus.decks]
-        courses = syllabus.deck_of.copy() if syllabus.shared else syllabus.deck_of
-        planner = Planner(self.settings, self._cards, self._decks, courses, exams)
+        decks = syllabus.deck_of.copy() if syllabus.shared else syllabus.deck_of
+        planner = Planner(self.settings, self._cards, self._groups, decks, exams)
         if syllabus.shared:
             moments = planner.exam_moments(now)
             for place, deck in syllabus.shared:
-                if moments[deck] < moments[courses[place]]:
-                    courses[place] = deck
+                if moments[deck] < moments[decks[place]]:
+                    decks[place] = deck
         return planner
 
     @cached_property
@@ -75,7 +80,7 @@ class Enrolment:
         return self.learner.card_numbers(self.syllabus.keys)
 
     @cached_property
-    def _decks(self) -> NDArray[np.int32]:
+    def _groups(self) -> NDArray[np.int32]:
         numbers = np.array([self.learner.deck_number(name) for name in self.syllabus.groups], np.int32)
         return numbers[self.syllabus.group_of]
 

@@ -151,8 +151,8 @@ class Forecaster:
         work, recall, answer = [], {}, np.zeros(1, ANSWER)
         for start, next_start in zip(starts, [*starts[1:], math.inf], strict=True):
             if start > self.now:
-                agenda = self.planner.agenda(memory, start, agenda.pace, agenda.traces)
-            before, shortlist = agenda.today[0].copy(), blank_shortlist(len(agenda.slots))
+                agenda = self.planner.later_agenda(agenda, memory, start)
+            before, shortlist = agenda.today[0].copy(), blank_shortlist(agenda)
             draws = random.random(math.ceil(agenda.budget / min(agenda.pace)))
             stop = min([next_start, start + DAY, *(exam.time for exam in self.exams if exam.time > start)])
             _rehearse(self.parameters, memory, agenda, shortlist, start, stop, draws, answer)

@@ -42,7 +42,7 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         return flashcards_weight(trace.strength, now - trace.last)
     if agenda.policy == WRITE:
         return -1.0 if is_set_aside(slot) else write_priority(slot, memory.usage[slot.card], now)
-    if gain.must_return(agenda, slot, now):
+    if gain.must_return(agenda, slot, memory.usage[slot.card], now):
         return float(_RETURNING - slot.turn)
     return gain.priority(parameters, memory, agenda, slot, now)
 

@@ -13,9 +13,13 @@ HORIZON = 30 * DAY
 """How far ahead a gain is measured if no exam comes sooner."""
 
 _WANTED = 1000.0  # beyond any log gain, so that it sets wanted cards above 0 and the others below
+_FAIRNESS = 100.0  # what a course's log gains lose once it has had its share of the day
 _DOUBT = 0.02  # no prediction is trusted to be nearer than this to 0 or 1
 _KNOWN = 0.98
 _ENOUGH_IN_A_ROW, _ENOUGH_ON_LAST_DAY = 3, 8
+_RETURN_AFTER = 20  # questions
+_AMPLE_PER_CARD = 2 * MINUTE
+_RATION = 0.1  # of the day's questions
 
 
 @kernel
@@ -26,9 +30,13 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
     gap = max(now - _last_seen(memory, slot.card), 1.0)
     spacing = course.spacing * math.log(gap / (gap + ahead * math.exp(course.best_gap)))
     p = recall_at(parameters, memory, slot, now)
-    rate = course.urgency + spacing - math.log(expected_seconds(agenda.pace, p))
+    rate = (
+        spacing
+        - _FAIRNESS * min(course.spent / (course.share * agenda.budget), 5.0)
+        - math.log(expected_seconds(agenda.pace, p))
+    )
     if not usage.answers:
-        crowding = min(max(crowding_of(agenda, course), 0.02), 1.0)
+        crowding = min(max(course.unseen * agenda.pace.wrong / _seconds_left(agenda, course), 0.02), 1.0)
         rate += course.novelty * math.log(1 + _DOUBT - p) + course.crowding * math.log(crowding)
         return float(rate + _WANTED)
     later = recall_at(parameters, memory, slot, now + ahead)
@@ -38,12 +46,15 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         + course.foothold * math.log(_DOUBT + later)
         + course.fading * math.log(1 + _DOUBT - p)
         + course.practice * math.log(usage.answers)
+        + course.record * math.log((usage.answers - usage.right + 0.5) / (usage.answers + 1))
         + course.repetition * math.log(1 + slot.asked)
     )
     if usage.streak > 0:
         rate += course.streak * math.log(1 + usage.streak)
         if usage.answers > 1:
             rate += course.expansion * math.log(gap / (gap + usage.last - usage.previous))
+        if usage.right == usage.answers:
+            rate += course.flawless
     else:
         rate += course.missed
     if is_set_aside(slot):
@@ -58,23 +69,26 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
 
 
 @kernel
-def crowding_of(agenda: Agenda, course: Record) -> float:
-    """Return the share of the study time before an exam that one look at each unseen card would take."""
-    left = agenda.budget * (1 + course.later_days) - agenda.today[0].spent
-    return float(course.unseen * agenda.pace.wrong / max(left, 1.0))
+def must_return(agenda: Agenda, slot: Record, usage: Record, now: float) -> bool:
+    """Tell whether a card's first miss of the day has waited long enough, or the sitting may end without it.
+
+    A miss at first sight is only an introduction. When time before an exam is short, an introduction to another card
+    is worth more than its return, so those returns are rationed.
+    """
+    today, course = agenda.today[0], agenda.courses[slot.course]
+    if slot.streak >= 0 or slot.asked - slot.right > 1:
+        return False
+    time_is_short = _seconds_left(agenda, course) < _AMPLE_PER_CARD * course.cards
+    if usage.answers == 1 and time_is_short and today.returns > _RATION * today.answered:
+        return False
+    questions_left = min(agenda.budget - today.spent, course.exam - now) / agenda.pace.wrong
+    return bool(today.answered - slot.turn >= min(_RETURN_AFTER, questions_left - 1))
 
 
 @kernel
-def must_return(agenda: Agenda, slot: Record, now: float) -> bool:
-    """Tell whether a missed card has waited long enough, or the sitting is about to end without it."""
-    today, course = agenda.today[0], agenda.courses[slot.course]
-    if not is_owed(slot):
-        return False
-    crowded = course.exam < math.inf and crowding_of(agenda, course) > course.crowded
-    if crowded and today.returns > course.share * today.answered:
-        return False
-    left = min(agenda.budget - today.spent, course.exam - now)
-    return bool(today.answered - slot.turn >= course.lag or left <= today.owed * agenda.pace.wrong)
+def _seconds_left(agenda: Agenda, course: Record) -> float:
+    """Return the study time before a course's exam; infinity if it has none."""
+    return float(max(agenda.budget * (1 + course.later_days) - agenda.today[0].spent, 1.0))
 
 
 @kernel

@@ -19,14 +19,15 @@ class Shortlist(NamedTuple):
 
     places: NDArray[np.int32]
     chosen: NDArray[np.bool_]  # one for each place in the syllabus
-    leaders: Records  # the best unseen cards and the best seen ones, in two rows
+    leaders: Records  # the best unseen cards and the best seen ones, in two rows for each course
     counts: NDArray[np.int64]  # how many places are listed, and for how many more questions
 
 
-def blank_shortlist(cards: int) -> Shortlist:
+def blank_shortlist(agenda: Agenda) -> Shortlist:
     """Make a shortlist whose length balances the cost of choosing from it against that of drawing it up."""
+    cards = len(agenda.slots)
     length = max(8, math.isqrt(cards // 2))
-    leaders = np.empty((2, length + RECENT), _LEADER)
+    leaders = np.empty((2 * len(agenda.courses), length + RECENT), _LEADER)
     return Shortlist(np.empty(cards, np.int32), np.empty(cards, np.bool_), leaders, np.zeros(2, np.int64))
 
 
@@ -53,7 +54,7 @@ def _draw_up(parameters: Parameters, memory: Memory, agenda: Agenda, shortlist: 
         shortlist.chosen[place] = is_owed(slot) or (slot.asked > 0 and agenda.today[0].answered - slot.turn < length)
         if not shortlist.chosen[place]:
             seen = min(memory.usage[slot.card].answers, 1)
-            _insert(leaders[seen], place, priority(parameters, memory, agenda, slot, now))
+            _insert(leaders[2 * slot.course + seen], place, priority(parameters, memory, agenda, slot, now))
     for leader in leaders.flat:
         if leader.place >= 0:
             shortlist.chosen[leader.place] = True

@@ -17,11 +17,10 @@ class Weights(NamedTuple):
     streak: float = -0.5
     missed: float = 0.0
     repetition: float = -0.3
+    record: float = 0.0
+    flawless: float = -0.5
     novelty: float = 1.0
     crowding: float = 0.3
-    lag: float = 15.0
-    crowded: float = 0.4
-    share: float = 0.2
 
 
 class Tuning(NamedTuple):
@@ -32,4 +31,53 @@ class Tuning(NamedTuple):
     retain: Weights = Weights(best_gap=-2.0, review=2.0)
 
 
-TUNED = Tuning()
+TUNED = Tuning(
+    Weights(
+        review=-0.23,
+        room=0.41,
+        foothold=1.22,
+        fading=0.69,
+        spacing=1.39,
+        best_gap=0.76,
+        expansion=-0.21,
+        practice=-0.25,
+        streak=0.01,
+        missed=-0.47,
+        repetition=0.11,
+        record=1.32,
+        novelty=0.85,
+        crowding=-0.26,
+    ),
+    Weights(
+        review=-0.13,
+        room=0.54,
+        foothold=1.24,
+        fading=0.52,
+        spacing=2.53,
+        best_gap=-0.25,
+        expansion=0.25,
+        practice=-0.76,
+        streak=-0.90,
+        missed=-0.92,
+        repetition=-0.92,
+        record=1.93,
+        novelty=0.28,
+        crowding=0.05,
+    ),
+    Weights(
+        review=2.00,
+        room=0.41,
+        foothold=1.22,
+        fading=0.69,
+        spacing=1.39,
+        best_gap=-2.00,
+        expansion=-0.21,
+        practice=-0.25,
+        streak=0.01,
+        missed=-0.47,
+        repetition=0.11,
+        record=1.32,
+        novelty=0.85,
+        crowding=-0.26,
+    ),
+)
