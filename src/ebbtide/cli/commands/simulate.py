@@ -1,0 +1,92 @@
+"""`ebbtide simulate`."""
+
+from json import dumps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ebbtide.cli.console import print_json, print_table, progress_bar, warn
+from ebbtide.cli.options import Json, ModelName
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    from ebbtide.simulation.results import Comparison
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def command(
+    scenario: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="cram, three-days, two-weeks, year, half-known or outside-study. Repeatable."
+        ),
+    ] = None,
+    learner: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="actr, actr-words, fsrs or rpl. Repeatable.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="POLICY", help="cycle, leitner, py-fsrs, weakest, flashcards or write. Repeatable."),
+    ] = None,
+    model: ModelName = None,
+    goal: Annotated[float, typer.Option(metavar="SHARE", help="The final recall to compare study time for.")] = 0.8,
+    runs: Annotated[int, typer.Option(metavar="N", help="Learners of each kind.")] = 4,
+    seed: Annotated[int, typer.Option(metavar="N", help="Draws the learners.")] = 0,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a report (.html), the plot (.png, .svg, .pdf), .json, or the curves as a table. Repeatable.",
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Compare study policies on simulated learners. The whole comparison takes a few minutes; one scenario, seconds."""
+    from ebbtide.simulation import wording
+    from ebbtide.simulation.comparison import simulate
+
+    for path in output or ():
+        _check_target(path)
+    with progress_bar() as progress:
+        comparison = simulate(
+            scenario, learner, against, model=model, goal=goal, runs=runs, seed=seed, progress=progress
+        )
+    if json:
+        print_json(comparison.to_json())
+    else:
+        print(wording.summary(comparison))
+        for table in wording.tables(comparison):
+            print(f"\n{table.title}")
+            if table.rows:
+                print_table(table.headers, table.rows, text_columns=table.text_columns)
+    for path in output or ():
+        _write(comparison, path)
+        warn(f"Wrote {path}")
+
+
+def _check_target(path: Path) -> None:
+    from ebbtide.log.writer import check_output
+
+    if path.suffix.lower() not in (".html", *_PICTURES):
+        check_output(path)
+    elif path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+
+
+def _write(comparison: "Comparison", path: Path) -> None:
+    from ebbtide.log.writer import write_table
+    from ebbtide.reports.simulation import recall_chart, write_comparison
+
+    suffix = path.suffix.lower()
+    if suffix == ".html":
+        write_comparison(comparison, path)
+    elif suffix in _PICTURES:
+        recall_chart(comparison).save(path)
+    elif suffix == ".json":
+        path.write_text(dumps(comparison.to_json(), indent=1), encoding="utf-8")
+    else:
+        write_table(comparison.curves, path)

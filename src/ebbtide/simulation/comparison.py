@@ -1,0 +1,99 @@
+"""Run policies and baselines over scenarios, kinds of learner and daily budgets."""
+
+from collections.abc import Collection, Iterable
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ebbtide.errors import InputError
+from ebbtide.models.files import ModelSource, load_model
+from ebbtide.models.model import Model
+from ebbtide.progress import Progress, silent
+from ebbtide.simulation.baselines import BASELINES
+from ebbtide.simulation.pupils import KINDS, make_pupil
+from ebbtide.simulation.results import DEFAULT, Comparison, Sweep, compare
+from ebbtide.simulation.scenarios import SCENARIOS, Scenario
+from ebbtide.simulation.trial import run_baseline, run_policy
+from ebbtide.study.settings import Settings
+from ebbtide.threads import map_threads
+
+RIVALS = (*BASELINES, "weakest", "flashcards", "write")
+USUAL_RIVALS = RIVALS[:-1]
+MAX_RUNS = 1000
+
+
+class _Entry(NamedTuple):
+    scenario: Scenario
+    learner: str
+    policy: str
+    setting: str
+
+
+def simulate(
+    scenarios: Iterable[str | Scenario] | None = None,
+    learners: Iterable[str] | None = None,
+    against: Iterable[str] | None = None,
+    *,
+    model: ModelSource = None,
+    goal: float = 0.8,
+    runs: int = 4,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Comparison:
+    """Compare the default policy with others on simulated learners.
+
+    Args:
+        scenarios: Names in `SCENARIOS`, or scenarios of your own; by default all the named ones.
+        learners: Kinds of learner; by default all.
+        against: The policies to compare with; by default all but `write`.
+        model: What the policies plan with. It is never what the learners' memory follows.
+        goal: The final recall for which study time is compared.
+        runs: How many learners of each kind meet each policy and budget.
+        seed: Draws those learners.
+        progress: Is told as the work goes on.
+    """
+    chosen = [
+        each if isinstance(each, Scenario) else SCENARIOS[_known("scenario", each, SCENARIOS)]
+        for each in _listed(scenarios or SCENARIOS)
+    ]
+    kinds = [_known("learner", name, KINDS) for name in _listed(learners or KINDS)]
+    rivals = [_known("policy", name, RIVALS) for name in _listed(against or USUAL_RIVALS)]
+    if not 0 < goal < 1:
+        raise InputError(f"goal={goal!r} must be between 0 and 1, such as 0.8")
+    if runs not in range(2, MAX_RUNS + 1):
+        raise InputError(f"runs={runs!r} must be a whole number from 2 to {MAX_RUNS}")
+    planning_model = load_model(model)
+    settings = [(policy, setting) for policy in (DEFAULT, *rivals) for setting in BASELINES.get(policy, [""])]
+    sweeps: list[Sweep] = []
+    for done, (scenario, kind) in enumerate(product(chosen, kinds)):
+        progress(f"Simulating {scenario.name}, {kind}", done, len(chosen) * len(kinds))
+        entries = [_Entry(scenario, kind, *setting) for setting in settings]
+        sweeps += map_threads(lambda entry: _sweep(entry, planning_model, runs, seed), entries)
+    return compare(sweeps, planning_model.name, goal)
+
+
+def _sweep(entry: _Entry, model: Model, runs: int, seed: int) -> Sweep:
+    scenario, outcomes = entry.scenario, []
+    for minutes, run in product(scenario.budgets, range(runs)):
+        pupil = make_pupil(KINDS[entry.learner], scenario, run, runs, seed)
+        if entry.policy in BASELINES or not minutes:
+            baseline = BASELINES[entry.policy][entry.setting] if minutes else BASELINES["cycle"][""]
+            outcomes.append(run_baseline(baseline, pupil, scenario, minutes))
+        else:
+            settings = Settings.from_json(
+                {"minutes": minutes} | ({} if entry.policy == DEFAULT else {"policy": entry.policy})
+            )
+            outcomes.append(run_policy(settings, model, pupil, scenario))
+    spent, recall = np.array(outcomes).T.reshape(2, -1, runs)
+    return Sweep(*entry, spent, recall)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | Scenario) else list(dict.fromkeys(given))
+
+
+def _known(what: str, name: str, names: Collection[str]) -> str:
+    if name not in names:
+        raise InputError(f'there is no {what} "{name}"; choose from {", ".join(names)}')
+    return name
