@@ -50,9 +50,10 @@ class Split:
         return self.holdout * self.folds
 
     def __str__(self) -> str:
-        share = f"{self.share * 100:.3g}%"
-        what = f"the latest {share} of each learner's answers" if self.by == "time" else f"{share} of the learners"
-        return what + (f", in {self.folds} folds" if self.folds > 1 else "")
+        folds = f", in {self.folds} folds" if self.folds > 1 else ""
+        if self.by == "time":
+            return f"the latest {self.share * 100:.3g}% of each learner's answers{folds}"
+        return f"{self.holdout * 100:.3g}% of the learners{folds and ' at a time'}{folds}"
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,11 @@ class Census:
 
     def rank(self, context: Context) -> Numbers:
         """Give the place of each of a block's learners among all learners, in an order as good as random."""
-        return self._before.take(context.learner_hashes % _BUCKETS)
+        return self._before[context.learner_hashes % _BUCKETS]
 
     @cached_property
     def _before(self) -> Numbers:
-        return self.buckets.cumsum() - self.buckets
+        return np.asarray(self.buckets.cumsum() - self.buckets)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The three papers' tables, figures and claims, worked out again and set beside the originals."""

@@ -1,0 +1,23 @@
+import pytest
+
+from ebbtide.reproduction.testing_effect import reproduce
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return reproduce(seed=0, runs=400)
+
+
+def test_what_does_not_reproduce_is_said_plainly(paper):
+    doubtful = {claim.claim.split(",")[-1].strip(): claim.verdict for claim in paper.claims if claim.verdict != "holds"}
+    assert doubtful["as printed"] == "fails"
+    assert doubtful["with its two rows exchanged"] == "partly"
+    assert doubtful["TS never beats SO"] == "fails"
+    assert [claim.verdict for claim in paper.claims if claim.claim.startswith("Prediction")] == ["holds"] * 3
+
+
+def test_table_1_gives_the_networks_errors_in_the_papers_two_designs(paper):
+    assert paper.to_dict()["table1"] == {
+        "SEE": pytest.approx({"so": 0.359, "ts": 0.259}, abs=0.006),
+        "SSE": pytest.approx({"so": 0.377, "ts": 0.330}, abs=0.006),
+    }
