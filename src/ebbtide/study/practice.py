@@ -9,9 +9,9 @@ from random import Random
 from ebbtide.errors import InputError
 from ebbtide.log.formats import Format
 from ebbtide.study.deck import Card
-from ebbtide.study.questions import Examiner, Judgement, Question, Response
+from ebbtide.study.questions import Askable, Examiner, Judgement, Question, Response
 
-PAPER_FORMATS: tuple[Format, ...] = ("recall", "choice", "true_false")
+PAPER_FORMATS: tuple[Askable, ...] = ("recall", "choice", "true_false")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from ebbtide.errors import InputError
 from ebbtide.log.formats import USUAL_OPTIONS, Format
@@ -14,7 +14,8 @@ from ebbtide.study.grading import AnswerKey, Grading, Verdict, comparable
 Response: TypeAlias = str | int | bool | None
 """Typed text, an option's text or position, true or false, a self-given grade from 1 to 4, or None for "don't know"."""
 
-ASKABLE: tuple[Format, ...] = ("true_false", "choice", "choice_none", "recall", "self_graded")
+Askable = Literal["true_false", "choice", "choice_none", "recall", "self_graded"]
+ASKABLE: tuple[Askable, ...] = get_args(Askable)
 """The formats of a question, from recognition to recall."""
 
 NONE_OF_THE_ABOVE = "None of the above"
@@ -102,7 +103,7 @@ def rank_formats(card: Card, p: float, allowed: Collection[Format], *, new: bool
         # True or false would too often make a wrong pairing the first one that is seen.
         p = _RECALL_NEEDED["choice"]
     unaided = ("recall", "self_graded") if len(card.expected) <= _LONGEST_TYPED else ("self_graded", "recall")
-    formats = [kind for kind in ASKABLE if kind in allowed]
+    formats: list[Format] = [kind for kind in ASKABLE if kind in allowed]
     return sorted(
         formats,
         key=lambda kind: (_RECALL_NEEDED[kind] > p, abs(p - _RECALL_NEEDED[kind]), kind == unaided[1]),
