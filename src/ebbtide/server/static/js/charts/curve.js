@@ -1,0 +1,30 @@
+// One card's forgetting curve, with the answers that shaped it.
+
+import { h, svg } from "../dom.js";
+import { clockTime, count, percent, shortDate } from "../words.js";
+import { PERCENT_AXIS, plot, tooltip } from "./plot.js";
+
+const TWO_DAYS_MS = 2 * 864e5;
+
+export function curveChart({ points, answers, at }) {
+  const now = Date.parse(at);
+  const curve = points.map(({ time, p }) => [Date.parse(time), p]);
+  const [past, ahead] = [curve.filter(([time]) => time <= now), curve.filter(([time]) => time >= now)];
+  const [from, to] = [curve[0][0], curve.at(-1)[0]];
+  const ticks = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) => from + share * (to - from));
+  const across = { from, to, ticks, label: to - from > TWO_DAYS_MS ? shortDate : clockTime };
+  const description = `After ${count(answers.length, "answer")}, recall is ${percent(ahead[0][1])} now, and falls to ${percent(ahead.at(-1)[1])} by ${across.label(to)}.`;
+  const chart = plot(description, across, PERCENT_AXIS, (x, y) => {
+    const trace = (part) => part.map(([time, p]) => `${x(time)},${y(p)}`).join(" ");
+    const dot = ({ time, correct, p }) =>
+      svg(`circle.dot.${correct ? "correct" : "wrong"}`, { cx: x(Date.parse(time)), cy: y(p), r: 5 }, tooltip(`${correct ? "Right" : "Wrong"}, ${shortDate(time)} ${clockTime(time)}`));
+    return [
+      svg("polygon.area", { points: trace([[from, 0], ...past, [now, 0]]) }),
+      svg("polyline.line", { points: trace(past) }),
+      svg("polyline.line.ahead", { points: trace(ahead) }),
+      svg("text", { x: x(now) + 5, y: y(0) - 6 }, "now"),
+      answers.map(dot),
+    ];
+  });
+  return h("div", chart, h("ul.legend", h("li.correct", "Right"), h("li.wrong", "Wrong"), h("li", "Dotted: if you leave it")));
+}

@@ -1,0 +1,39 @@
+// Keyboard shortcuts. A key presses the button that shows it, so the keyboard can do just what the mouse can.
+
+import { h } from "../dom.js";
+import { composing } from "../parts/forms.js";
+
+const SHORT = { Escape: "Esc" };
+
+export function keyButton(selector, key, attributes, ...label) {
+  const hint = h("kbd", { "aria-hidden": "true" }, SHORT[key] ?? key);
+  const button = h(selector, { type: "button", "aria-keyshortcuts": key, ...attributes }, label);
+  if (button.matches(".option")) button.prepend(hint);
+  else button.append(hint);
+  return button;
+}
+
+export function listenForKeys(page, signal) {
+  addEventListener("keydown", (event) => press(page, event), { signal });
+  // The second half of a double click would land on whatever has taken the first one's place.
+  page.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+}
+
+function press(page, event) {
+  if (composing(event)) return;
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+  const key = event.repeat ? null : shortcut(event);
+  const button = [...page.querySelectorAll("[aria-keyshortcuts]:enabled")].find((button) => button.ariaKeyShortcuts === key);
+  if (button) {
+    event.preventDefault();
+    button.click();
+  }
+}
+
+function shortcut({ key, target, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey) return key === "z" && !target.value ? "U" : null;
+  if (altKey) return null;
+  if (key === "Enter" || key === " ") return target.matches("button, a, input, audio") ? null : "Enter";
+  if (key === "Escape") return key;
+  return target.matches("input") ? null : key.toUpperCase();
+}

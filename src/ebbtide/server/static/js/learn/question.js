@@ -1,0 +1,93 @@
+// A question in any format, before and after it is answered.
+
+import { fill, h } from "../dom.js";
+import { face } from "../parts/face.js";
+import { feedbackPanel } from "../parts/feedback.js";
+import { form } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
+import { FORMATS } from "../words.js";
+import { keyButton } from "./keys.js";
+
+const GRADES = ["Forgot", "Hard", "Good", "Easy"];
+
+export function asking(question, sitting) {
+  const shown = performance.now();
+  const respond = (response) => sitting.respond(response, Math.round(performance.now() - shown));
+  const ways = { recall: typing, self_graded: selfGrading };
+  return [heading(question, true), (ways[question.format] ?? choosing)(question, respond)];
+}
+
+/** The question with its response, while the server has yet to reply. */
+export function waiting(question, { response }) {
+  const given = question.options.length ? options(question, (at) => at === response && "chosen") : h("p.notice.waiting", { dir: "auto" }, "Checking…");
+  return [heading(question), given];
+}
+
+export function answered(question, feedback, sitting) {
+  const tone = (at) => (at === feedback.right_option ? "correct" : question.options[at] === feedback.response && "wrong");
+  return [
+    heading(question),
+    question.options.length > 0 && options(question, tone),
+    h("div", { id: "feedback" }, feedbackPanel(feedback, { play: true })),
+    h(
+      "div.row.apart",
+      keyButton("button.button.quiet", "O", { onclick: () => sitting.overrule() }, overruling(question, feedback)),
+      keyButton("button.button.primary", "Enter", { onclick: () => sitting.proceed(), "data-focus": true, "aria-describedby": "feedback" }, "Continue"),
+    ),
+  ];
+}
+
+function overruling(question, { correct }) {
+  if (!correct) return "I was right";
+  return question.options.length ? "I only guessed" : "I was wrong";
+}
+
+function heading({ format, prompt, claim }, isNew = false) {
+  return h(
+    "div",
+    { id: "question", tabindex: -1, "data-focus": isNew && format !== "recall" },
+    h("p.eyebrow", FORMATS[format].instruction),
+    h("div.prompt", face(prompt, { play: isNew }), claim != null && h("p.claim", { dir: "auto" }, claim)),
+  );
+}
+
+/** The options as buttons: live if there is `respond`, else with the class that `tone` gives each position. */
+function options(question, tone, respond) {
+  const option = (text, at) => {
+    const mark = tone(at) || "";
+    return keyButton(
+      `button.option.${mark}`,
+      `${at + 1}`,
+      { disabled: !respond, onclick: () => respond(at) },
+      h("span", { dir: "auto" }, text),
+      (mark === "correct" || mark === "wrong") && icon(mark),
+    );
+  };
+  return h("div.options", { role: "group", "aria-labelledby": "question" }, question.options.map(option));
+}
+
+const dontKnow = (respond) => keyButton("button.button.quiet", "Escape", { onclick: () => respond(null) }, "I don’t know");
+
+function choosing(question, respond) {
+  return [options(question, () => "", respond), h("div.row", dontKnow(respond))];
+}
+
+export const answerInput = (attributes) =>
+  h("input", { dir: "auto", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", maxlength: 2000, "aria-label": "Your answer", ...attributes });
+
+function typing(_question, respond) {
+  const input = answerInput({ "data-focus": true, "aria-describedby": "question", placeholder: "Your answer" });
+  const check = h("button.button.primary", "Check", h("kbd", { "aria-hidden": "true" }, "Enter"));
+  return h("div.typing", form(() => input.value.trim() && respond(input.value), input, h("div.row.apart", dontKnow(respond), check)));
+}
+
+function selfGrading(question, respond) {
+  const grade = (label, at) => keyButton("button.option", `${at + 1}`, { onclick: () => respond(at + 1) }, h("span", label));
+  const reveal = () => {
+    const answer = h("div.feedback.prompt", { tabindex: -1 }, face(question.answer, { play: true }));
+    fill(area, answer, h("div.options.grades", { role: "group", "aria-label": "How well did you know it?" }, GRADES.map(grade)));
+    answer.focus();
+  };
+  const area = h("div.stack", h("div.row.middle", keyButton("button.button.primary", "Enter", { onclick: reveal }, "Show the answer")));
+  return area;
+}

@@ -1,0 +1,139 @@
+// The state of a sitting, kept in localStorage so that a reload resumes it and every tab shows the same one.
+//
+// A question gets its answer's id when it is first shown, and a response is saved before it is sent. However often it
+// is then sent, and from whichever tab, the server records it once.
+
+import { api, me, newId } from "../api.js";
+
+export const ROUND = 10;
+const STALE_MS = 30 * 60 * 1000;
+const RETRY_MS = 1500;
+
+const EMPTY = {
+  question: null,
+  id: null, // of the answer to `question`
+  pending: null, // a response that the server has not acknowledged
+  turn: null, // the server's reply to it
+  round: [], // { id, question, feedback } for each answer of this round
+  summary: false,
+  today: null,
+  extra: false,
+};
+
+const prefix = () => `sitting/${encodeURIComponent(me.learner)}/`;
+const read = (key) => JSON.parse(localStorage.getItem(key));
+
+/** Send any response that a closed tab left behind. Its sitting picks up the reply when it is next opened. */
+export async function sendLeftovers() {
+  const left = Object.keys(localStorage).filter((key) => key.startsWith(prefix()));
+  await Promise.allSettled(left.map((key) => read(key).pending).filter(Boolean).map((body) => api.post("responses", body)));
+}
+
+export class Sitting {
+  offline = false;
+
+  constructor(deck, signal) {
+    this.deck = deck;
+    this.key = prefix() + (deck ?? "all");
+    this.onChange = () => {};
+    const saved = read(this.key);
+    this.state = saved && (saved.pending || Date.now() - saved.savedAt < STALE_MS) ? saved : EMPTY;
+    const follow = ({ key, newValue }) => {
+      if (key !== this.key || !newValue) return;
+      this.state = JSON.parse(newValue);
+      this.onChange();
+    };
+    addEventListener("storage", follow, { signal });
+  }
+
+  async start() {
+    if (this.state.pending) this.#send(this.state.pending);
+    else if (!this.state.turn && !this.state.summary) await this.#load();
+  }
+
+  async respond(response, durationMs) {
+    const { question, id, pending, turn, extra } = this.state;
+    if (pending || turn) return;
+    const { item, cue, format, options, claim } = question;
+    const body = { id, question: { item, cue, format, options, claim }, response, duration_ms: durationMs, deck: this.deck, extra };
+    // The server's clock is the better one, so this browser's is used only for a response that arrives late.
+    this.#update({ pending: { ...body, at: new Date().toISOString() } });
+    await this.#send(body);
+  }
+
+  /** Move on from feedback or from a summary. */
+  async proceed() {
+    const { turn, round, summary } = this.state;
+    if (summary) await this.#load({ round: [] });
+    else if (turn && (round.length >= ROUND || !turn.next)) this.#update({ turn: null, question: null, summary: true });
+    else if (turn) this.#update({ turn: null, question: turn.next, id: newId() });
+  }
+
+  keepGoing() {
+    return this.#load({ round: [], extra: true });
+  }
+
+  async overrule() {
+    const { turn, round } = this.state;
+    const correct = !turn.feedback.correct;
+    await api.patch(`answers/${turn.id}`, { correct });
+    const { question: next, today } = await this.#next(this.state.extra);
+    if (this.state.turn?.id !== turn.id) return;
+    const feedback = { ...turn.feedback, correct, verdict: correct ? "correct" : "wrong", overruled: true };
+    this.#update({ turn: { ...turn, feedback, next }, round: round.with(-1, { ...round.at(-1), feedback }), today });
+  }
+
+  async undo() {
+    const last = this.state.round.at(-1);
+    if (!last || this.state.pending) return;
+    await api.delete(`answers/${last.id}`);
+    const { today } = await this.#next(this.state.extra);
+    const round = this.state.round.filter(({ id }) => id !== last.id);
+    this.#update({ question: last.question, id: newId(), turn: null, summary: false, round, today });
+  }
+
+  #next(extra) {
+    return api.get("next", { deck: this.deck, extra });
+  }
+
+  async #load(changes = {}) {
+    const { question, today } = await this.#next(changes.extra ?? this.state.extra);
+    const shown = this.state.question;
+    const same = shown && question && shown.item === question.item && shown.cue === question.cue;
+    this.#update({ ...changes, question, id: same ? this.state.id : newId(), turn: null, summary: false, today });
+  }
+
+  async #send(body) {
+    let turn;
+    try {
+      turn = await api.post("responses", body);
+    } catch (error) {
+      return this.#recover(error, body.id);
+    }
+    this.offline = false;
+    if (this.state.pending?.id !== body.id) return;
+    const round = [...this.state.round, { id: body.id, question: this.state.question, feedback: turn.feedback }];
+    this.#update({ pending: null, turn, round, today: turn.today });
+  }
+
+  async #recover(error, id) {
+    if (error.status === 401) return location.reload();
+    if (!error.passing) {
+      // It can never be recorded: most likely the card has been deleted.
+      this.state = { ...this.state, pending: null, question: null };
+      await this.#load();
+      throw error;
+    }
+    this.offline = true;
+    this.onChange();
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    this.state = read(this.key) ?? this.state;
+    if (this.state.pending?.id === id) await this.#send(this.state.pending);
+  }
+
+  #update(changes) {
+    this.state = { ...this.state, ...changes, savedAt: Date.now() };
+    localStorage.setItem(this.key, JSON.stringify(this.state));
+    this.onChange();
+  }
+}

@@ -1,0 +1,39 @@
+// Starting the app: who is studying, and which page is where.
+
+import { api, me } from "./api.js";
+import { sendLeftovers } from "./learn/sitting.js";
+import { addPage } from "./pages/add.js";
+import { cardsPage } from "./pages/cards.js";
+import { deckOptionsPage } from "./pages/deck-options.js";
+import { homePage } from "./pages/home.js";
+import { learnPage } from "./pages/learn.js";
+import { practicePage } from "./pages/practice.js";
+import { progressPage } from "./pages/progress.js";
+import { applyTheme, settingsPage } from "./pages/settings.js";
+import { signInPage } from "./pages/sign-in.js";
+import { toast } from "./parts/notices.js";
+import { show, startRouter, trouble } from "./router.js";
+
+const ROUTES = {
+  "/": homePage,
+  "/add": addPage,
+  "/learn": learnPage,
+  "/settings": settingsPage,
+  "/decks/:id": cardsPage,
+  "/decks/:id/learn": learnPage,
+  "/decks/:id/options": deckOptionsPage,
+  "/decks/:id/progress": progressPage,
+  "/decks/:id/test": practicePage,
+};
+
+// Any action that fails says why, without each one needing a handler of its own.
+addEventListener("unhandledrejection", (event) => toast(event.reason.message));
+
+applyTheme();
+try {
+  Object.assign(me, await api.get("/v1/me"));
+  await sendLeftovers();
+  await startRouter(ROUTES);
+} catch (error) {
+  show(error.status === 401 ? signInPage() : trouble(error));
+}

@@ -1,0 +1,57 @@
+// The first page: today's work and every deck, or a welcome if there are none yet.
+
+import { api } from "../api.js";
+import { h } from "../dom.js";
+import { icon, tide } from "../parts/icons.js";
+import { examChip, figures, masteryBar } from "../parts/standing.js";
+import { count } from "../words.js";
+import { welcome } from "./add.js";
+
+async function allDecks(cursor) {
+  const { decks, next } = await api.get("decks", { cursor });
+  return next ? [...decks, ...(await allDecks(next))] : decks;
+}
+
+export async function homePage() {
+  const [decks, { today }] = await Promise.all([allDecks(), api.get("next")]);
+  if (!decks.length) return welcome();
+  return h(
+    "div.stack.loose",
+    todayPanel(today, decks),
+    h("div.row.apart", h("h2", "Your decks"), h("a.button", { href: "#/add" }, icon("add"), "Add a deck")),
+    h("ul.decks", decks.map(tile)),
+  );
+}
+
+function todayPanel(today, decks) {
+  const total = (band) => decks.reduce((sum, deck) => sum + deck.standing[band], 0).toLocaleString();
+  const start = today.answered ? "Carry on" : "Start studying";
+  return h(
+    "section.panel.stack.loose.tidal",
+    h(
+      "div.row.apart",
+      h("div.stack.tight", h("h1", today.done ? "Done for today" : "Today"), h("p.muted", today.message)),
+      !today.done && h("a.button.primary", { href: "#/learn" }, start),
+    ),
+    figures([
+      [total("due"), "due"],
+      [total("new"), "new"],
+      [`${Math.floor(today.minutes_spent)} of ${today.minutes}`, "minutes"],
+    ]),
+    tide(),
+  );
+}
+
+function tile(deck) {
+  const { due } = deck.standing;
+  return h(
+    "li.panel.deck.stack",
+    h("div.stack.tight", h("h3", { dir: "auto" }, h("a", { href: `#/decks/${deck.id}` }, deck.name)), h("p.small.muted", count(deck.cards, "card"))),
+    masteryBar(deck.standing),
+    h(
+      "div.row.apart",
+      h("div.row", due > 0 && h("span.chip", `${due.toLocaleString()} due`), examChip(deck)),
+      deck.cards > 0 && h("a.button", { href: `#/decks/${deck.id}/learn`, "aria-label": `Learn ${deck.name}` }, "Learn"),
+    ),
+  );
+}

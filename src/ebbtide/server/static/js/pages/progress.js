@@ -1,0 +1,51 @@
+// A deck's progress in pictures. Each panel loads by itself, as a forecast takes longer than the rest.
+
+import { api } from "../api.js";
+import { calibrationChart } from "../charts/calibration.js";
+import { scoreRange } from "../charts/score.js";
+import { workloadChart } from "../charts/workload.js";
+import { h, later } from "../dom.js";
+import { cardTable, curveOf } from "../parts/card-table.js";
+import { deckFrame } from "../parts/deck-frame.js";
+import { count, percent, shortDate } from "../words.js";
+
+const panel = (title, caption, content) => h("section.panel.stack", h("div.stack.tight", h("h2", title), h("p.small.muted", caption)), later(content));
+
+export async function progressPage({ id }) {
+  const deck = await api.get(`decks/${id}`);
+  const weakest = api.get(`decks/${id}/cards`, { order: "weakest", limit: 5 }).then(({ cards }) => cards.filter((card) => card.p != null && !card.suspended));
+  const calibration = api.get("calibration");
+  const forecast = api.get("forecast", { deck: id });
+  return deckFrame(
+    deck,
+    h(
+      "div.columns",
+      panel("Expected exam score", "From typed answers, with the likely range.", forecast.then((result) => examScore(deck, result))),
+      panel("Coming workload", "Minutes a day, counting the cards you will miss.", forecast.then(({ workload }) => workloadChart(workload))),
+      panel("Weakest cards", "Choose a card’s recall to see its curve.", weakest.then((cards) => (cards.length ? cardTable(cards) : notYet()))),
+      panel("Forgetting curve", "Your weakest card: each answer lifts it, and time wears it down.", weakest.then(([card]) => (card ? namedCurve(card) : notYet()))),
+    ),
+    panel("How well ebbtide knows you", "Its predictions against what happened, in all your decks. On the dotted line they agree.", calibration.then(accuracy)),
+  );
+}
+
+const notYet = () => h("p.empty", "This appears once you have answered some cards.");
+
+const namedCurve = (card) => h("div.stack.tight", h("p", h("strong", { dir: "auto" }, card.question.text.slice(0, 80))), curveOf(card));
+
+function examScore(deck, { exams: [exam], message }) {
+  if (!exam) return h("div.empty.stack.centred", "Say when your exam is to see the score you are heading for.", h("a.button", { href: `#/decks/${deck.id}/options` }, "Set an exam date"));
+  return h(
+    "div.stack",
+    scoreRange("mastered", `If you keep to the plan until ${shortDate(exam.exam)}`, exam.if_kept),
+    scoreRange("learning", "If you stop now", exam.if_stopped),
+    !exam.enough && h("p.notice.close", message, " ", h("a", { href: "#/settings" }, "Change your minutes")),
+  );
+}
+
+function accuracy({ overall, bins }) {
+  if (!overall) return notYet();
+  const { answers, predicted, actual } = overall;
+  const summary = `Over ${count(answers, "answer")} it expected you to get ${percent(predicted)} right, and you got ${percent(actual)}.`;
+  return h("div.stack", h("p", summary), calibrationChart(bins));
+}

@@ -1,0 +1,38 @@
+// A table of cards, each with its recall, which opens its forgetting curve.
+
+import { api } from "../api.js";
+import { curveChart } from "../charts/curve.js";
+import { h, later } from "../dom.js";
+import { percent } from "../words.js";
+import { face } from "./face.js";
+import { icon } from "./icons.js";
+import { dialog } from "./notices.js";
+import { meter } from "./standing.js";
+
+export function cardTable(cards, onEdit) {
+  const row = (card) =>
+    h(
+      card.suspended ? "tr.suspended" : "tr",
+      h("td", face(card.question)),
+      h("td", face(card.answer)),
+      h("td.recall", recall(card)),
+      onEdit && h("td.tools", h("button.button.quiet", { "aria-label": `Edit ${card.question.text}`, onclick: () => onEdit(card) }, icon("edit"))),
+    );
+  return h(
+    "table.cards",
+    h("thead", h("tr", h("th", "Question"), h("th", "Answer"), h("th.recall", "Recall"), onEdit && h("th.tools", h("span.spoken", "Edit")))),
+    h("tbody", cards.map(row)),
+  );
+}
+
+export const curveOf = (card) => later(api.get("curve", { item: card.item, cue: card.cue }).then(curveChart));
+
+function recall(card) {
+  if (card.suspended || card.p == null) return h("span.small.muted", card.suspended ? "Suspended" : "New");
+  const onclick = () =>
+    dialog(card.question.text || "Forgetting curve", (close) => [
+      curveOf(card),
+      h("div.row.end", h("button.button", { onclick: close }, "Close")),
+    ]);
+  return h("button.gauge", { onclick, title: "Show the forgetting curve" }, meter(card.p), percent(card.p));
+}

@@ -1,0 +1,17 @@
+// One side of a card: its text, pictures and sounds.
+
+import { h } from "../dom.js";
+
+const LONG_TEXT = 50;
+
+export function face({ text, html, media }, { play = false } = {}) {
+  const words = h(html ? "div" : "div.plain", { dir: "auto" }, text);
+  if (html) words.innerHTML = html; // The server sanitises it, and the content security policy stands behind that.
+  const firstSound = media.find(({ type }) => !type.startsWith("image/"));
+  const attachments = media.map((file) =>
+    file.type.startsWith("image/")
+      ? h("img", { src: file.url, alt: "Picture on the card" })
+      : h("audio", { src: file.url, controls: true, preload: "none", autoplay: play && file === firstSound, "aria-label": "Sound on the card" }),
+  );
+  return h(text.length > LONG_TEXT ? "div.face.long" : "div.face", words, attachments);
+}
