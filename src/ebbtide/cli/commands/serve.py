@@ -1,0 +1,41 @@
+"""`ebbtide serve`: the study app and the HTTP API."""
+
+import sys
+import webbrowser
+from threading import Thread
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ebbtide.cli.console import warn
+from ebbtide.cli.options import ModelName
+from ebbtide.cli.store_options import Db
+from ebbtide.errors import require_extra
+
+if TYPE_CHECKING:
+    from ebbtide.server.guard import Access
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs keys.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A host name that the server is reached by; repeatable.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=1, help="How many processes to serve with.")] = 1,
+    browser: Annotated[bool, typer.Option("--open", help="Open the app in a browser.")] = False,
+    db: Db = None,
+    model: ModelName = None,
+) -> None:
+    """Start the study app and the HTTP API."""
+    require_extra("web", "fastapi")
+    if sys.stderr.isatty():
+        warn("Starting. The first time takes a minute, while the models compile.")
+    from ebbtide.server.serving import serve
+
+    def ready(address: str, access: "Access") -> None:
+        print(f"ebbtide is at {address}{', for those with a key' * access.keyed}. Press Ctrl+C to stop.", flush=True)
+        if browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serve(db, model, host=host, port=port, workers=workers, names=allow_host or (), ready=ready)

@@ -1,0 +1,48 @@
+"""Putting the routes, the pages and the guards together."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from ebbtide import __version__
+from ebbtide.server.errors import FAILURES, handle_errors
+from ebbtide.server.guard import Access, Guard
+from ebbtide.server.limits import BodyLimit
+from ebbtide.server.metrics import Stopwatch
+from ebbtide.server.routes import answers, cards, decks, files, practice, service, settings, study
+from ebbtide.store.store import Store
+
+_STATIC = Path(__file__).with_name("static")
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Describe keys too. The guard checks them, so no route declares them."""
+        described = super().openapi()
+        described["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        return described | {"security": [{"key": []}, {}]}
+
+
+def create_app(store: Store, access: Access) -> ASGIApp:
+    """Make the ASGI application that serves a store."""
+    app = _Api(
+        title="ebbtide",
+        version=__version__,
+        summary="Predict how likely a learner is to recall a card, and choose what to study next.",
+        docs_url=None,  # FastAPI's documentation pages load from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=FAILURES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.store = store
+    handle_errors(app)
+    for routes in (study, answers, decks, cards, practice, settings, files, service):
+        app.include_router(routes.router)
+    app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return Stopwatch(Guard(BodyLimit(app), access, store.keys))

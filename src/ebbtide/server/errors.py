@@ -1,0 +1,93 @@
+"""Every failure as one JSON shape, with a code for programs and a message for people."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from ebbtide.errors import InputError
+from ebbtide.store.errors import ConflictError, NotFoundError, UnavailableError
+
+Code = Literal[
+    "bad_request",
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "method_not_allowed",
+    "conflict",
+    "too_large",
+    "invalid_input",
+    "internal",
+    "unavailable",
+]
+
+_CODES: dict[int, Code] = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "too_large",
+    422: "invalid_input",
+    500: "internal",
+    503: "unavailable",
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_STATUSES = {InputError: 422, NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
+_MOST_PROBLEMS = 3
+
+
+class Error(BaseModel):
+    """What went wrong. The message names the place, the value and the remedy."""
+
+    code: Code
+    message: str
+
+
+class Failure(BaseModel):
+    """The body of every response that is not a success."""
+
+    error: Error
+
+
+FAILURES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Failure, "description": "The request was refused, and changed nothing."},
+    503: {"model": Failure, "description": "The database is out of reach. Send the same request again."},
+}
+
+
+def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Make the response for a failure."""
+    printable = message.encode(errors="replace").decode()  # it may quote a lone surrogate from the request
+    body = Failure(error=Error(code=_CODES.get(status, "bad_request"), message=printable)).model_dump_json()
+    return Response(body, status, {**_HEADERS.get(status, {}), **(headers or {})}, "application/json")
+
+
+def handle_errors(app: FastAPI) -> None:
+    """Make an app answer every exception with a `Failure`."""
+    for kind in (*_STATUSES, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _respond)
+
+
+async def _respond(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return failure(error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        return failure(422, "; ".join(map(_describe, error.errors()[:_MOST_PROBLEMS])))
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return failure(status, str(error))
+    return failure(500, "something went wrong in ebbtide; the server's log has the details")
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    given = problem.get("input")
+    if isinstance(given, bytes):
+        return "the body was not sent as JSON; add the header Content-Type: application/json"
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    value = f" is {given!r:.60}" if isinstance(given, str | int | float) else ""
+    return f"{place}{value}: {problem['msg']}"

@@ -1,0 +1,135 @@
+"""What every request passes first: who may reach the server, and what a browser may do with its responses."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import cookie_parser
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ebbtide.server.errors import failure
+from ebbtide.store.errors import UnavailableError
+from ebbtide.store.keys import Key, Keys
+
+COOKIE = "ebbtide_key"
+
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+# Anything else may be a user's file. Opened in a tab of its own, an SVG gets no script and no origin.
+_DATA_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+_PUBLIC = ("/", "/health", "/openapi.json", "/v1/sign-in")
+
+
+@dataclass(frozen=True)
+class Access:
+    """Who a server is for.
+
+    Attributes:
+        keyed: Whether every request needs a key. If not, only programs on this machine are served.
+        names: The host names that it answers to, besides `localhost` and addresses.
+    """
+
+    keyed: bool = False
+    names: tuple[str, ...] = ()
+
+
+def is_loopback(host: str) -> bool:
+    """Tell whether a host's name or address can only mean this machine."""
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+class Guard:
+    """Checks a request's host, origin and key before any of its body is read, and leaves the key in its state."""
+
+    def __init__(self, app: ASGIApp, access: Access, keys: Keys) -> None:
+        self.app, self.access, self.keys = app, access, keys
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Refuse a request or pass it on, and either way add the protective headers to the response."""
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        # Routes match the path as it was sent, so that an id may hold an encoded slash.
+        path = scope["path"] = scope["raw_path"].decode("latin-1")
+        headers, app = Headers(scope=scope), self.app
+
+        async def protected(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *(_PAGE_HEADERS if _is_page(path) else _DATA_HEADERS)]
+            await send(message)
+
+        try:
+            self._check_host(headers)
+            if path != "/":  # a link to the app may be followed from anywhere
+                _check_origin(headers)
+            if path not in _PUBLIC and not _is_page(path):
+                scope.setdefault("state", {})["key"] = await self._key(headers)
+        except HTTPException as refusal:
+            app = failure(refusal.status_code, refusal.detail)
+        except UnavailableError as error:
+            app = failure(503, str(error))
+        return await app(scope, receive, protected)
+
+    def _check_host(self, headers: Headers) -> None:
+        """Keep out a page whose own name has been pointed at this server, as in DNS rebinding."""
+        host = headers.get("host", "").lower()
+        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+        if not (is_loopback(name) or name in self.access.names or (self.access.keyed and _address(name))):
+            raise HTTPException(403, f'this server does not answer to "{name}"; start it with --allow-host to let it')
+        if not self.access.keyed and ("x-forwarded-for" in headers or "forwarded" in headers):
+            raise HTTPException(403, "a server behind a proxy needs keys; run `ebbtide keys create` and restart it")
+
+    async def _key(self, headers: Headers) -> Key | None:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            if not self.access.keyed:
+                return None
+            secret = cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
+        if not secret:
+            raise HTTPException(401, "this server needs a key; send it as Authorization: Bearer KEY")
+        return await run_in_threadpool(valid_key, self.keys, secret.strip())
+
+
+def valid_key(keys: Keys, secret: str) -> Key:
+    """Return the key that has this secret, or refuse the request."""
+    if not (key := keys.check(secret)):
+        raise HTTPException(401, "that key is not known, or has been revoked")
+    return key
+
+
+def _check_origin(headers: Headers) -> None:
+    """Refuse whatever a browser sends on behalf of another site, or of another port on this one."""
+    origin = headers.get("origin")
+    foreign = origin is not None and origin.partition("://")[2].lower() != headers["host"].lower()
+    if foreign or headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        raise HTTPException(403, "other web pages may not call this server; call it from your own server instead")
+
+
+def _address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def _is_page(path: str) -> bool:
+    return path == "/" or path.startswith("/static/")
+
+
+def _headers(policy: str, caching: str) -> list[tuple[bytes, bytes]]:
+    return [
+        (b"content-security-policy", policy.encode()),
+        (b"cache-control", caching.encode()),
+        (b"cross-origin-opener-policy", b"same-origin"),
+        (b"cross-origin-resource-policy", b"same-origin"),
+        (b"referrer-policy", b"same-origin"),
+        (b"x-content-type-options", b"nosniff"),
+    ]
+
+
+_PAGE_HEADERS = _headers(_PAGE_POLICY, "no-cache")
+_DATA_HEADERS = _headers(_DATA_POLICY, "no-store")

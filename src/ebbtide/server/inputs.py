@@ -1,0 +1,74 @@
+"""What many routes take: the store, a learner whom the caller may reach, ids, times and files."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Body, Depends, HTTPException, Path, Query, Request
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, StringConstraints, WithJsonSchema
+
+from ebbtide.log.times import parse_time
+from ebbtide.server.limits import MAX_PAGE, MAX_TEXT
+from ebbtide.store.limits import MAX_NAME
+from ebbtide.store.store import Store
+
+_NO_NUL = r"^[^\x00]*$"
+_UNESCAPED_PLUS = re.compile(r"^ (?=\d)|(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) (?=\d)|(?<=\.\d{6}) (?=\d)")
+
+
+class Form(BaseModel):
+    """A request's body. A field that is misspelt is refused, since it would otherwise silently do nothing."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+def _moment(text: Any) -> datetime:
+    if not isinstance(text, str):
+        raise ValueError("give the time as text, such as 2027-01-04T09:00:00Z")
+    # A + that was not escaped in a query arrives as a space.
+    return parse_time(_UNESCAPED_PLUS.sub("+", text))
+
+
+Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME, pattern=_NO_NUL)]
+PathName = Annotated[Name, BeforeValidator(unquote), Path()]
+Moment = Annotated[
+    datetime,
+    PlainValidator(_moment),
+    WithJsonSchema({"type": "string", "examples": ["2027-01-04T09:00:00Z", "+3d"]}),
+]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
+
+
+# These are coroutines so that FastAPI does not hand each one to a thread.
+
+
+async def _store(request: Request) -> Store:
+    store: Store = request.app.state.store
+    return store
+
+
+async def _learner(learner: PathName, request: Request) -> str:
+    key = request.state.key
+    if key and key.learner not in (None, learner):
+        raise HTTPException(403, f'this key reaches only learner "{key.learner}"')
+    return learner
+
+
+async def _at(
+    at: Annotated[Moment | None, Query(description="By default now; UTC without a zone.")] = None,
+) -> datetime:
+    return at or datetime.now(UTC)
+
+
+async def whole_service(request: Request) -> None:
+    """Refuse a key that covers only one learner."""
+    if request.state.key and request.state.key.learner is not None:
+        raise HTTPException(403, "this needs a key to the whole service")
+
+
+TheStore = Annotated[Store, Depends(_store)]
+Learner = Annotated[str, Depends(_learner)]
+At = Annotated[datetime, Depends(_at)]

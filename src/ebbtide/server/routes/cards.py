@@ -1,0 +1,115 @@
+"""The cards of a deck, and their media. A card is named in the query, since an item's id may be any text."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from ebbtide.server.downloads import FILE, Download
+from ebbtide.server.inputs import At, Form, Learner, Limit, Name, PathName, Text, TheStore, Upload
+from ebbtide.server.shapes import Face, Faces, media_type
+from ebbtide.study.deck import Card
+
+router = APIRouter(prefix="/v1/learners/{learner}/decks/{deck}", tags=["cards"])
+
+MediaNames = Annotated[tuple[Name, ...], Field(max_length=100)]
+
+
+@dataclass
+class ListedCard:
+    """A card. In a list, `p` is its recall, and null if it is new."""
+
+    item: str
+    cue: str
+    question: Face
+    answer: Face
+    tags: tuple[str, ...]
+    suspended: bool
+    p: float | None
+
+    @classmethod
+    def of(cls, card: Card, faces: Faces, p: float | None = None) -> Self:
+        """Show both sides of a card."""
+        return cls(card.item, card.cue, faces.question(card), faces.answer(card), card.tags, card.suspended, p)
+
+
+@dataclass
+class CardPage:
+    """Some cards, and how many there are on all pages."""
+
+    cards: list[ListedCard]
+    total: int
+
+
+class NewCard(Form):
+    """A card in plain text, with the names of media that have been uploaded."""
+
+    question: Text
+    answer: Text
+    question_media: MediaNames = ()
+    answer_media: MediaNames = ()
+
+
+class CardChanges(Form):
+    """What to change; a field left out stays as it is. Suspending a card suspends its siblings."""
+
+    question: str | None = None
+    answer: str | None = None
+    question_media: MediaNames | None = None
+    answer_media: MediaNames | None = None
+    suspended: bool | None = None
+
+
+@router.get("/cards")
+def list_cards(
+    store: TheStore,
+    learner: Learner,
+    deck: int,
+    at: At,
+    search: Text = "",
+    order: Literal["deck", "weakest"] = "deck",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Limit = 100,
+) -> CardPage:
+    """List the cards that have every word of `search`."""
+    page = store.cards.page(learner, deck, at, search=search, order=order, offset=offset, limit=limit)
+    return CardPage([ListedCard.of(card, Faces(learner, deck), p) for card, p in page.cards], page.total)
+
+
+@router.post("/cards", status_code=201)
+def create_card(store: TheStore, learner: Learner, deck: int, new: NewCard) -> ListedCard:
+    """Add a card, unless the deck has just that card already."""
+    return ListedCard.of(store.cards.create(learner, deck, **new.model_dump()), Faces(learner, deck))
+
+
+@router.patch("/cards")
+def change_card(
+    store: TheStore, learner: Learner, deck: int, changes: CardChanges, item: Text, cue: Text = "forward"
+) -> ListedCard:
+    """Edit, suspend or resume a card. Its history stays."""
+    if edits := changes.model_dump(exclude={"suspended"}, exclude_none=True):
+        store.cards.edit(learner, deck, item, cue, **edits)
+    if changes.suspended is not None:
+        store.cards.suspend(learner, deck, item, changes.suspended)
+    return ListedCard.of(store.cards.get(learner, deck, item, cue), Faces(learner, deck))
+
+
+@router.delete("/cards", status_code=204)
+def delete_card(store: TheStore, learner: Learner, deck: int, item: Text) -> None:
+    """Take an item's cards out of the deck."""
+    store.cards.delete(learner, deck, item)
+
+
+@router.get("/media/{name}", **FILE)
+def get_media(store: TheStore, learner: Learner, deck: int, name: PathName) -> Download:
+    """Return a picture or a sound."""
+    data = store.decks.media(learner, deck, name)
+    # As a file it can be sent in ranges, without which Safari plays no sound.
+    return Download(name, lambda path: path.write_bytes(data), media_type(name))
+
+
+@router.put("/media/{name}", status_code=204)
+def put_media(store: TheStore, learner: Learner, deck: int, name: PathName, data: Upload) -> None:
+    """Store a picture or a sound for cards to name."""
+    store.decks.put_media(learner, deck, name, data)

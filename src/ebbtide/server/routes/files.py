@@ -1,0 +1,116 @@
+"""Data in and out as files. An upload is the request's whole body."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+
+from ebbtide.formats.decks import read_deck_bytes
+from ebbtide.formats.preview import preview
+from ebbtide.server.downloads import FILE, Download
+from ebbtide.server.inputs import Form, Learner, Name, TheStore, Upload
+from ebbtide.server.routes.decks import DeckSummary, summary
+from ebbtide.store import backup
+from ebbtide.store.export import export_answers, export_deck
+from ebbtide.study.deck import Deck
+
+router = APIRouter(prefix="/v1", tags=["files"])
+
+_PREVIEWED = 8
+
+
+class Reading(Form):
+    """How to read a deck's file. What is left out is worked out from the file."""
+
+    filename: Name = "cards.txt"
+    name: Name | None = None
+    separator: Name | None = None
+    card_separator: Name | None = None
+    table: bool | None = None
+    header: bool | None = None
+    question: Name | None = None
+    answer: Name | None = None
+    sheet: Name | None = None
+    html: bool | None = None
+    encoding: Name | None = None
+
+    def read(self, data: bytes) -> Deck:
+        """Read the file."""
+        return read_deck_bytes(data, **self.model_dump())
+
+
+@dataclass
+class PreviewedCard:
+    """A card as plain text."""
+
+    question: str
+    answer: str
+
+
+@dataclass
+class Preview:
+    """The first few of a file's `total` cards, the number of its past answers, and what the reader decided."""
+
+    name: str
+    cards: list[PreviewedCard]
+    total: int
+    answers: int
+    notices: list[str]
+
+
+@dataclass
+class Import:
+    """How many cards were added and updated, and how many past answers were new."""
+
+    deck: DeckSummary
+    added: int
+    updated: int
+    answers: int
+    notices: tuple[str, ...]
+
+
+@router.post("/preview", response_model=Preview)
+def preview_deck(reading: Annotated[Reading, Query()], data: Upload) -> Any:
+    """Show what a file would import as. It stores nothing."""
+    return preview(reading.read(data), _PREVIEWED)
+
+
+@router.post("/learners/{learner}/imports")
+def import_deck(store: TheStore, learner: Learner, reading: Annotated[Reading, Query()], data: Upload) -> Import:
+    """Import a deck with its media and history. Importing it again, or under a deck's `name`, adds what is new."""
+    done = store.decks.add(learner, reading.read(data), name=reading.name)
+    return Import(summary(store, learner, done.deck), done.added, done.updated, done.answers, done.notices)
+
+
+@router.get("/learners/{learner}/decks/{deck}/export", **FILE)
+def download_deck(
+    store: TheStore, learner: Learner, deck: int, type: Literal["csv", "tsv", "apkg"] = "csv"
+) -> Download:
+    """Export a deck. An Anki package has its media and history too."""
+    name = store.decks.get(learner, deck).name
+    return Download(f"{name}.{type}", lambda path: export_deck(store, learner, deck, path))
+
+
+@router.get("/learners/{learner}/export", **FILE)
+def download_answers(
+    store: TheStore, learner: Learner, type: Literal["csv", "jsonl", "parquet", "xlsx"] = "csv"
+) -> Download:
+    """Export a learner's answer log."""
+    return Download(f"answers.{type}", lambda path: export_answers(store, learner, path))
+
+
+@router.get("/learners/{learner}/backup", **FILE)
+def download_backup(store: TheStore, learner: Learner) -> Download:
+    """Export everything that is held about a learner."""
+    return Download(f"backup{backup.SUFFIX}", lambda path: backup.write_backup(store, path, learner))
+
+
+@router.post("/learners/{learner}/backup", status_code=204)
+def restore_backup(store: TheStore, learner: Learner, data: Upload, overwrite: bool = False) -> None:
+    """Restore a learner from a backup; with `overwrite`, even one who has decks or answers, which are then lost."""
+    with TemporaryDirectory(prefix="ebbtide-") as folder:
+        path = Path(folder, f"backup{backup.SUFFIX}")
+        path.write_bytes(data)
+        backup.restore_backup(store, path, learner, overwrite=overwrite)

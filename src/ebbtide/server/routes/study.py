@@ -1,0 +1,135 @@
+"""Studying stored decks. `deck` is a deck's id; without it, all of the learner's decks are studied together."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+
+from ebbtide.server.inputs import At, Learner, Moment, Text, TheStore
+from ebbtide.server.metrics import ANSWERS
+from ebbtide.server.shapes import Faces, Marking, PutQuestion, Reply
+from ebbtide.store.store import Store
+from ebbtide.study.forecast import MAX_DAYS, Forecast
+from ebbtide.study.questions import Question
+from ebbtide.study.reasons import Today
+from ebbtide.study.session import Session
+
+router = APIRouter(prefix="/v1/learners/{learner}", tags=["study"])
+
+
+class TimedReply(Reply):
+    """A response, and which question should follow it."""
+
+    at: Moment | None = None
+    duration_ms: Annotated[float, Field(ge=0)] | None = None
+    deck: int | None = None
+    extra: bool = False
+
+
+@dataclass
+class Next:
+    """The question to ask, which is null once today is done."""
+
+    question: PutQuestion | None
+    today: Today
+
+
+@dataclass
+class Turn:
+    """Feedback and the next question. `repeated` means that the id was known, so nothing was recorded."""
+
+    id: str
+    repeated: bool
+    feedback: Marking
+    next: PutQuestion | None
+    today: Today
+
+
+@dataclass
+class Why:
+    """A reason, in words for the learner."""
+
+    why: str
+
+
+@dataclass
+class MinutesNeeded:
+    """Minutes a day; null if eight hours would be too few."""
+
+    minutes: int | None
+
+
+@router.post("/responses")
+async def respond(store: TheStore, learner: Learner, reply: TimedReply) -> Turn:
+    """Grade a response, store it, and choose the next question."""
+    # The busiest route. As a plain function it would cross to a thread a second time, to have its result checked.
+    return await run_in_threadpool(_respond, store, learner, reply)
+
+
+def _respond(store: Store, learner: str, reply: TimedReply) -> Turn:
+    asked = reply.question.asked()
+    turn = store.study.answer(
+        learner,
+        asked,
+        reply.response,
+        id=reply.id,
+        at=reply.at,
+        deck=reply.deck,
+        duration_ms=reply.duration_ms,
+        extra=reply.extra,
+    )
+    ANSWERS.inc(not turn.repeated)
+    # Only the addresses of media need the deck, and most cards are spared looking it up.
+    deck = store.study.deck_of(learner, asked.item, asked.cue) if turn.feedback.question.card.answer_media else 0
+    following = PutQuestion.of(turn.next, Faces(learner, turn.next_deck)) if turn.next and turn.next_deck else None
+    return Turn(turn.id, turn.repeated, Marking.of(turn.feedback, Faces(learner, deck)), following, turn.today)
+
+
+@router.get("/next")
+def get_next(store: TheStore, learner: Learner, at: At, deck: int | None = None, extra: bool = False) -> Next:
+    """Choose the next question; with `extra`, even though today is done. It changes nothing."""
+    question, today = store.study.view(
+        learner, lambda session: (session.next(at, extra=extra), session.today(at)), deck
+    )
+    if question is None:
+        return Next(None, today)
+    faces = Faces(learner, deck or store.study.deck_of(learner, question.item, question.cue))
+    return Next(PutQuestion.of(question, faces), today)
+
+
+@router.get("/why")
+def get_why(
+    store: TheStore, learner: Learner, at: At, item: Text, cue: Text = "forward", deck: int | None = None
+) -> Why:
+    """Say why a card is being asked."""
+
+    def explain(session: Session) -> str:
+        return session.why(Question(session.syllabus.card(item, cue), "recall", 0.0), at)
+
+    return Why(store.study.view(learner, explain, deck))
+
+
+@router.get("/forecast")
+def get_forecast(
+    store: TheStore,
+    learner: Learner,
+    at: At,
+    deck: int | None = None,
+    days: Annotated[int, Query(ge=1, le=MAX_DAYS)] | None = None,
+) -> Forecast:
+    """Forecast exam scores, and the daily workload up to the last exam or for at least `days`."""
+    return store.study.view(learner, lambda session: session.forecast(at, days=days), deck)
+
+
+@router.get("/minutes-needed")
+def get_minutes_needed(
+    store: TheStore,
+    learner: Learner,
+    at: At,
+    deck: int | None = None,
+    target: Annotated[float, Query(gt=0, le=0.99)] | None = None,
+) -> MinutesNeeded:
+    """Find the minutes a day that bring every exam's expected score to a target."""
+    return MinutesNeeded(store.study.view(learner, lambda session: session.minutes_needed(at, target), deck))

@@ -1,0 +1,95 @@
+"""Running the server, in one process or several."""
+
+import json
+import os
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from ebbtide.errors import EbbtideError
+from ebbtide.server.app import create_app
+from ebbtide.server.guard import Access, is_loopback
+from ebbtide.server.warming import warm_up
+from ebbtide.store.store import Store
+
+_WORKER_SETUP = "EBBTIDE_WORKER"
+
+
+def serve(
+    db: str | None,
+    model: str | None,
+    *,
+    host: str,
+    port: int,
+    workers: int = 1,
+    names: Sequence[str] = (),
+    ready: Callable[[str, Access], None],
+) -> None:
+    """Serve until interrupted. `ready` is given the address once requests to it will be answered."""
+    with Store(db, model) as store:
+        access = choose_access(store, host, names)
+        with _listen(host, port) as listener:
+            warm_up(store.model)
+            shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+            ready(f"http://{shown}:{listener.getsockname()[1]}", access)
+            with suppress(KeyboardInterrupt):
+                if workers == 1:
+                    uvicorn.Server(configure(create_app(store, access))).run([listener])
+                else:
+                    _supervise(workers, listener, {"db": db, "model": model, **vars(access)})
+
+
+def choose_access(store: Store, host: str, names: Sequence[str]) -> Access:
+    """Decide whether keys are needed: always beyond this machine, and on it too once any has been made."""
+    if not store.keys.any() and (names or not is_loopback(host)):
+        raise EbbtideError(
+            f"serving as {', '.join(names) or host} would open every learner's data to the network; "
+            "run `ebbtide keys create` first"
+        )
+    # Revoked keys count, so that revoking the last one does not open the server at its next start.
+    return Access(bool(store.keys.all()), tuple(name.lower() for name in (*names, host)))
+
+
+def configure(app: ASGIApp | str, workers: int = 1) -> uvicorn.Config:
+    """Set Uvicorn up for an application, or for the import path of a function that makes one."""
+    return uvicorn.Config(
+        app,
+        factory=isinstance(app, str),
+        workers=workers,
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=10,
+        timeout_worker_healthcheck=60,  # a worker that is importing a large deck is slow to say that it is alive
+    )
+
+
+def worker_app() -> ASGIApp:
+    """Make the application in a worker process."""
+    setup = json.loads(os.environ[_WORKER_SETUP])
+    store = Store(setup["db"], setup["model"])
+    warm_up(store.model)
+    return create_app(store, Access(setup["keyed"], tuple(setup["names"])))
+
+
+def _supervise(workers: int, listener: socket.socket, setup: dict[str, object]) -> None:
+    """Run workers, and replace any that dies."""
+    with TemporaryDirectory(prefix="ebbtide-metrics-") as metrics:
+        os.environ.update({_WORKER_SETUP: json.dumps(setup), "PROMETHEUS_MULTIPROC_DIR": metrics})
+        Multiprocess(configure(f"{__name__}:{worker_app.__name__}", workers), [listener]).run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        raise EbbtideError(f"cannot listen on {host} port {port} ({error.strerror}); try another --port") from None

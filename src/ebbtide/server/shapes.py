@@ -1,0 +1,128 @@
+"""Cards, questions and feedback as the API shows them."""
+
+import mimetypes
+from dataclasses import dataclass
+from typing import Annotated, Self
+from urllib.parse import quote
+
+from pydantic import Field, StrictBool, StrictInt
+
+from ebbtide.log.formats import MAX_OPTIONS, Format
+from ebbtide.server.inputs import Form, Name, Text
+from ebbtide.store.study import Asked
+from ebbtide.study.deck import Card
+from ebbtide.study.feedback import Feedback
+from ebbtide.study.grading import Grading, Verdict
+from ebbtide.study.questions import Askable, Question
+
+
+def media_type(name: str) -> str:
+    """Tell a file's type by its name. Only pictures, sound and video are ever served as what they claim to be."""
+    guess = mimetypes.guess_type(name)[0] or ""
+    return guess if guess.startswith(("image/", "audio/", "video/")) else "application/octet-stream"
+
+
+@dataclass
+class Media:
+    """A picture or a sound."""
+
+    name: str
+    type: str
+    url: str
+
+
+@dataclass
+class Face:
+    """One side of a card. `html` is sanitised, and is null where `text` says it all."""
+
+    text: str
+    html: str | None
+    media: list[Media]
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Shows the sides of the cards in one of a learner's decks."""
+
+    learner: str
+    deck: int
+
+    def question(self, card: Card) -> Face:
+        """Show the front."""
+        return Face(card.question, card.question_html, list(map(self._media, card.question_media)))
+
+    def answer(self, card: Card) -> Face:
+        """Show the back."""
+        return Face(card.answer, card.answer_html, list(map(self._media, card.answer_media)))
+
+    def _media(self, name: str) -> Media:
+        url = f"/v1/learners/{quote(self.learner, safe='')}/decks/{self.deck}/media/{quote(name, safe='')}"
+        return Media(name, media_type(name), url)
+
+
+@dataclass
+class PutQuestion:
+    """A question to show. `answer` is there only for `self_graded`, and `claim` only for `true_false`."""
+
+    item: str
+    cue: str
+    deck: int
+    format: Format
+    prompt: Face
+    options: tuple[str, ...]
+    claim: str | None
+    answer: Face | None
+    p: float | None
+
+    @classmethod
+    def of(cls, question: Question, faces: Faces) -> Self:
+        """Show a question without giving its answer away."""
+        card = question.card
+        answer = faces.answer(card) if question.format == "self_graded" else None
+        prompt, options, claim = faces.question(card), question.options, question.claim
+        return cls(card.item, card.cue, faces.deck, question.format, prompt, options, claim, answer, question.p)
+
+
+@dataclass
+class Marking:
+    """What a response was worth. `typed` marks the difference, if it was graded as text."""
+
+    verdict: Verdict
+    correct: bool
+    grade: int
+    response: str | None
+    answer: Face
+    right_option: int | None
+    typed: Grading | None
+
+    @classmethod
+    def of(cls, feedback: Feedback, faces: Faces) -> Self:
+        """Show feedback, with the right answer."""
+        question = feedback.question
+        outcome = feedback.verdict, feedback.correct, feedback.grade, feedback.response
+        return cls(*outcome, faces.answer(question.card), question.right_option, feedback.grading)
+
+
+class ShownQuestion(Form, extra="ignore"):
+    """The question that is being answered: send back the one you were given."""
+
+    item: str
+    cue: str = "forward"
+    format: Askable
+    options: Annotated[tuple[str, ...], Field(max_length=MAX_OPTIONS)] = ()
+    claim: str | None = None
+
+    def asked(self) -> Asked:
+        """Give it as the store takes it."""
+        return Asked(self.item, self.cue, self.format, self.options, self.claim)
+
+
+class Reply(Form):
+    """A learner's response to a question."""
+
+    id: Annotated[Name, Field(description="Any id of your own making. Sent again, it counts once.")]
+    question: ShownQuestion
+    response: Annotated[
+        StrictBool | StrictInt | Text | None,
+        Field(description="Text, an option's position from 0, true or false, a grade from 1 to 4, or null to pass."),
+    ]

@@ -1,0 +1,17 @@
+"""Compiling or loading the kernels ahead of the first request, which would otherwise wait for them."""
+
+from datetime import UTC, datetime
+
+from ebbtide.models.model import Model
+from ebbtide.study.deck import Card, Deck
+from ebbtide.study.session import Session
+from ebbtide.study.standing import standing
+
+
+def warm_up(model: Model) -> None:
+    """Study one card in memory, as a learner's first minute would."""
+    session, now = Session(Deck("warm-up", [Card("1", "question", "answer")]), model=model), datetime.now(UTC)
+    if question := session.next(now):
+        session.answer(question, None, now)
+    session.learner.rank(now)
+    standing(session, now)

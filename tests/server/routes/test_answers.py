@@ -1,0 +1,120 @@
+from urllib.parse import quote
+
+import polars as pl
+import pytest
+
+import ebbtide
+from ebbtide.server.limits import MAX_BATCH
+
+ANSWERS, RECALL = "/v1/learners/ana/answers", "/v1/learners/ana/recall"
+LATER = "2026-03-09T12:00:00Z"
+ROWS = [
+    {"id": f"a{n}", "item": f"w{n % 3}", "time": f"2026-03-0{n + 1}T09:00:00Z", "correct": n % 4 > 0} for n in range(7)
+]
+
+
+def recall(client, at=LATER):
+    return {card["item"]: card["p"] for card in client.get(RECALL, params={"at": at}).json()["cards"]}
+
+
+def library_recall(rows):
+    learner = ebbtide.Learner()
+    learner.extend(pl.DataFrame(rows))
+    return pytest.approx(dict(learner.rank(LATER).select("item", "p").iter_rows()))
+
+
+def test_answers_need_no_set_up_and_give_what_the_library_gives(client):
+    receipt = client.post(ANSWERS, json=ROWS).json()
+    assert receipt["p"] == pytest.approx(ebbtide.predict(pl.DataFrame(ROWS)))
+    assert recall(client) == library_recall(ROWS)
+
+
+def test_late_answers_and_retries_give_the_same_state(client):
+    client.post(ANSWERS, json=ROWS[3:])
+    receipt = client.post(ANSWERS, json=ROWS[::-1]).json()
+    assert (receipt["recorded"], receipt["repeated"]) == (3, 4)
+    assert recall(client) == library_recall(ROWS)
+
+
+def test_the_list_is_paged_by_a_cursor_and_can_be_posted_back(client):
+    client.post(ANSWERS, json=ROWS)
+    first = client.get(ANSWERS, params={"limit": 4}).json()
+    second = client.get(ANSWERS, params={"limit": 4, "cursor": first["next"]}).json()
+    listed = first["answers"] + second["answers"]
+    assert [(row["id"], row["time"]) for row in listed] == [(row["id"], row["time"]) for row in ROWS]
+    assert second["next"] is None
+    assert client.post(ANSWERS, json=listed).json()["repeated"] == len(ROWS)
+
+
+def test_rows_may_differ_in_their_columns_and_types(client):
+    rows = [
+        {"id": 1, "item": 7, "time": 1772355600, "correct": 1, "note": {"any": "thing"}},
+        {"id": "b", "item": "seven", "time": 1772355700.5, "grade": 4, "duration_ms": 900},
+        {"id": "c", "item": "seven", "time": "2026-03-01 09:05", "correct": False, "format": "choice"},
+    ]
+    assert client.post(ANSWERS, json=rows).json()["recorded"] == 3
+    listed = [(row["item"], row["time"], row["correct"]) for row in client.get(ANSWERS).json()["answers"]]
+    assert listed == [
+        ("7", "2026-03-01T09:00:00Z", True),
+        ("seven", "2026-03-01T09:01:40.500000Z", True),
+        ("seven", "2026-03-01T09:05:00Z", False),
+    ]
+
+
+def test_a_retry_cannot_revive_an_undone_answer(client):
+    client.post(ANSWERS, json=ROWS)
+    assert client.delete(f"{ANSWERS}/a6").status_code == client.delete(f"{ANSWERS}/a6").status_code == 204
+    client.post(ANSWERS, json=ROWS)
+    assert recall(client) == library_recall(ROWS[:-1])
+
+
+def test_an_overrule_changes_the_log(client):
+    client.post(ANSWERS, json=ROWS)
+    client.patch(f"{ANSWERS}/a0", json={"correct": True})
+    assert recall(client) == library_recall([ROWS[0] | {"correct": True}, *ROWS[1:]])
+
+
+@pytest.mark.parametrize("name", ["a/b", "100%25", "zoë?#", "a b+c"])
+def test_an_id_may_be_any_text(client, name):
+    answers = f"/v1/learners/{quote(name, safe='')}/answers"
+    client.post(answers, json=[ROWS[0] | {"id": name}])
+    assert client.get("/v1/learners").json()["learners"] == [name]
+    assert client.delete(f"{answers}/{quote(name, safe='')}").status_code == 204
+
+
+@pytest.mark.parametrize("at", ["2026-03-09T13:00:00+01:00", "2026-03-09T13:00:00.000+01:00", "2026-03-09 12:00"])
+def test_a_time_in_the_query_needs_no_escaping(client, at):
+    client.post(ANSWERS, json=ROWS)
+    assert client.get(f"{RECALL}?at={at}").json() == client.get(RECALL, params={"at": LATER}).json()
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ([ROWS[0], {"item": "x", "time": LATER, "correct": True}], "body[1].id: Field required"),
+        ([ROWS[0], ROWS[1] | {"time": "soon"}], "soon"),
+        ([ROWS[0], ROWS[1] | {"grade": 9}], "9"),
+        ([ROWS[0] | {"learner": "bob"}], "bob"),
+        (ROWS[0], "valid list"),
+        ([ROWS[0]] * (MAX_BATCH + 1), "at most 10000"),
+    ],
+)
+def test_a_bad_batch_names_its_fault_and_stores_nothing(client, body, said):
+    response = client.post(ANSWERS, json=body)
+    assert (response.status_code, response.json()["error"]["code"]) == (422, "invalid_input")
+    assert said in response.json()["error"]["message"]
+    assert client.get(ANSWERS).json() == {"answers": [], "next": None}
+
+
+def test_json_sent_as_a_form_is_told_the_header_it_lacks(client):
+    response = client.post(ANSWERS, content="[]", headers={"Content-Type": "application/x-www-form-urlencoded"})
+    assert "Content-Type: application/json" in response.json()["error"]["message"]
+
+
+def test_deleting_a_learner_leaves_the_others(client):
+    for learner in ("ana", "bob", "cy"):
+        client.post(f"/v1/learners/{learner}/answers", json=ROWS)
+    client.delete("/v1/learners/ana")
+    assert recall(client) == {}
+    assert client.get("/v1/learners?limit=1").json() == {"learners": ["bob"], "next": "bob"}
+    assert client.get("/v1/learners?cursor=bob").json() == {"learners": ["cy"], "next": None}

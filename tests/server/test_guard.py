@@ -1,0 +1,113 @@
+import re
+
+import pytest
+
+from ebbtide.server.limits import MAX_BODY
+from ebbtide.store.errors import UnavailableError
+
+ANSWERS = "/v1/learners/ana/answers"
+ROW = {"id": "1", "item": "perro", "time": "2026-03-01T09:00:00Z", "correct": True}
+
+
+def bearer(secret):
+    return {"Authorization": f"Bearer {secret}"}
+
+
+def operations(client, learner):
+    """Every method and address that the API describes."""
+    for path, methods in client.get("/openapi.json").json()["paths"].items():
+        for method in methods:
+            yield method, re.sub(r"{\w+}", "1", path.replace("{learner}", learner))
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1", "[::1]:8000", "LOCALHOST"])
+def test_loopback_names_are_served(client, host):
+    assert client.get(ANSWERS, headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "localhost.other.example"},
+        {"Host": "0.0.0.0:8000"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://localhost:3000"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"X-Forwarded-For": "192.0.2.1"},
+    ],
+)
+def test_other_pages_and_proxies_can_neither_read_nor_write(client, headers):
+    assert client.post(ANSWERS, json=[ROW], headers=headers).status_code == 403
+    assert client.get(ANSWERS, headers=headers).json()["error"]["code"] == "forbidden"
+    assert client.get(ANSWERS).json()["answers"] == []
+
+
+def test_a_link_from_another_site_opens_the_app_under_a_strict_policy(client):
+    policy = client.get("/", headers={"Sec-Fetch-Site": "cross-site"}).headers["content-security-policy"]
+    assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+    assert "unsafe" not in policy
+
+
+@pytest.mark.parametrize(("host", "status"), [("192.0.2.7:8000", 200), ("study.example", 200), ("other.example", 403)])
+def test_with_keys_it_answers_to_addresses_and_to_its_own_names(connect, host, status):
+    assert connect(keyed=True, names=("study.example",)).get("/health", headers={"Host": host}).status_code == status
+
+
+def test_with_keys_only_health_and_signing_in_are_open(connect):
+    client = connect(keyed=True)
+    opened = {path for method, path in operations(client, "ana") if client.request(method, path).status_code != 401}
+    assert opened == {"/health", "/v1/sign-in"}
+
+
+def test_a_learners_key_reaches_no_one_else(connect, store):
+    client, key = connect(keyed=True), bearer(store.keys.create("ana")[0])
+    for method, path in operations(client, "bob"):
+        if path.startswith(("/v1/learners", "/metrics")):
+            assert client.request(method, path, headers=key).status_code == 403, (method, path)
+    assert client.post(ANSWERS, json=[ROW], headers=key).status_code == 200
+
+
+def test_a_service_key_reaches_everyone_until_it_is_revoked(connect, store):
+    client, (secret, key) = connect(keyed=True), store.keys.create()
+    assert client.post(ANSWERS, json=[ROW], headers=bearer(secret)).status_code == 200
+    store.keys.revoke(key.id)
+    assert client.get(ANSWERS, headers=bearer(secret)).status_code == 401
+
+
+def test_a_learner_signs_in_and_out_and_a_service_key_is_kept_out_of_browsers(connect, store):
+    client = connect(keyed=True)
+    assert client.post("/v1/sign-in", json={"key": store.keys.create()[0]}).status_code == 403
+    cookie = client.post("/v1/sign-in", json={"key": store.keys.create("ana")[0]}).headers["set-cookie"]
+    assert {"HttpOnly", "SameSite=strict"} <= set(cookie.split("; "))
+    assert client.get("/v1/me").json() == {"learner": "ana", "signed_in": True}
+    client.delete("/v1/sign-in")
+    assert client.get("/v1/me").status_code == 401
+
+
+@pytest.mark.parametrize("body", [b" " * (MAX_BODY + 1), iter([b" " * MAX_BODY, b"[]"])], ids=["declared", "chunked"])
+def test_a_body_past_the_limit_is_refused(client, body):
+    response = client.post(ANSWERS, content=body, headers={"Content-Type": "application/json"})
+    assert (response.status_code, response.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_an_upload_may_be_larger(client, deck):
+    assert client.put(f"{deck}/media/long.mp3", content=b" " * (MAX_BODY + 1)).status_code == 204
+
+
+def test_a_database_that_is_down_gives_an_error_that_says_to_retry(client, store, monkeypatch):
+    def down(*_):
+        raise UnavailableError("down")
+
+    monkeypatch.setattr(store.database, "rows", down)
+    for response in (client.get("/health"), client.get(ANSWERS, headers=bearer("any"))):
+        assert (response.status_code, response.headers["retry-after"]) == (503, "1")
+
+
+def test_metrics_count_operations_and_name_no_learner(client):
+    client.post("/v1/learners/secret-name/answers", json=[ROW])
+    metrics = client.get("/metrics").text
+    assert 'ebbtide_request_seconds_count{operation="record_answers",status="200"}' in metrics
+    assert "secret-name" not in metrics

@@ -1,0 +1,61 @@
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import polars as pl
+import pytest
+
+import ebbtide
+from ebbtide.server.serving import choose_access
+from tests.servers import serving
+
+ROWS = [{"id": n, "item": n % 5, "time": 1772355600 + 600 * n, "correct": n % 3 > 0} for n in range(40)]
+LATER = "2026-03-09T12:00:00Z"
+
+
+@pytest.mark.parametrize(("host", "names"), [("0.0.0.0", ()), ("192.0.2.7", ()), ("127.0.0.1", ["study.example"])])
+def test_beyond_loopback_it_needs_a_working_key(store, host, names):
+    store.keys.revoke(store.keys.create()[1].id)
+    with pytest.raises(ebbtide.EbbtideError, match="ebbtide keys create"):
+        choose_access(store, host, names)
+    store.keys.create()
+    assert choose_access(store, host, names).keyed
+
+
+def test_loopback_is_open_only_until_a_key_has_been_made(store):
+    assert not choose_access(store, "localhost", ()).keyed
+    store.keys.revoke(store.keys.create()[1].id)
+    assert choose_access(store, "localhost", ()).keyed
+
+
+def test_a_port_in_use_gets_a_remedy(run, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, error = run("serve", "--db", tmp_path / "store.db", "--port", taken.getsockname()[1])
+    assert (code, "try another --port" in error) == (1, True)
+
+
+def test_keys_are_made_listed_and_revoked_and_never_stored(run, tmp_path):
+    db = tmp_path / "store.db"
+    made = json.loads(run("keys", "create", "--learner", "ana", "--db", db, "--json")[1])
+    assert made["key"].encode() not in b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert run("keys", "revoke", made["id"], "--db", db)[0] == 0
+    assert run("keys", "list", "--db", db)[1].split()[-4:] == [made["id"], "ana", made["created"][:10], "revoked"]
+
+
+def test_workers_that_share_a_database_agree_with_a_replay_under_another_model(postgres):
+    db = postgres.new_database()
+    with ebbtide.Store(db) as store:
+        store.answers.record("ana", ROWS[:10])
+    with serving(db, "--workers", 2, "--model", "strength") as server:
+        ana = f"{server.url}/v1/learners/ana"
+        fresh_connections = httpx.Client(timeout=120, limits=httpx.Limits(max_keepalive_connections=0), trust_env=False)
+        with fresh_connections as client, ThreadPoolExecutor(6) as pool:
+            sent = pool.map(lambda row: client.post(f"{ana}/answers", json=[row]).json()["recorded"], ROWS * 2)
+            assert sum(sent) == 30
+            seen = [client.get(f"{ana}/recall", params={"at": LATER}).json()["cards"] for _ in range(6)]
+            assert "ebbtide_answers_total 30.0" in client.get(f"{server.url}/metrics").text
+    learner = ebbtide.Learner("strength")
+    learner.extend(pl.DataFrame(ROWS))
+    for cards in seen:
+        assert [card["p"] for card in cards] == pytest.approx(learner.rank(LATER)["p"].to_list())
