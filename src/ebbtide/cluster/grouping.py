@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from ebbtide.cluster.exchange import Exchange, Parcel, unpack
@@ -12,8 +13,9 @@ from ebbtide.errors import InputError
 from ebbtide.log.dataset import Dataset, open_dataset
 from ebbtide.log.reader import check_rows
 from ebbtide.log.retries import count_once
-from ebbtide.log.schema import Log, with_defaults
+from ebbtide.log.schema import DEFAULTS, Log, with_defaults
 from ebbtide.log.source import Source
+from ebbtide.models.grouping import keys_of, number_keys
 
 
 def as_dataset(log: Log | Dataset, workers: Workers) -> Dataset:
@@ -48,15 +50,13 @@ def group_by_learner(dataset: Dataset, workers: Workers) -> list[list[Parcel]]:
 def open_group(dataset: Dataset, parcels: Sequence[Parcel]) -> Log:
     """Make a log of a group. Its `original` has a column `row`, each row's position in the dataset."""
     table = unpack(parcels)
-    log = Log(answers_in(table), table)
+    columns = table.to_dict()
+    if "cue" in columns and columns["cue"].has_nulls():  # some pieces had none
+        columns["cue"] = columns["cue"].cast(pl.String).fill_null(DEFAULTS["cue"])
+    log = Log(with_defaults(columns, table.height), table)
     if "id" not in table.columns:
         return log
     return count_once(log, Source(table, dataset.name, lambda row: dataset.locate(table["row"][row])))
-
-
-def answers_in(table: pl.DataFrame) -> pl.DataFrame:
-    """Give unpacked rows the columns of a checked log again."""
-    return with_defaults(table.to_dict(), table.height)
 
 
 def _send_piece(
@@ -67,12 +67,16 @@ def _send_piece(
     rows = pl.int_range(piece.start, piece.stop, eager=True)
     if log.positions is not None:
         rows = rows.filter(log.positions.is_not_null())
-    table = log.answers.with_columns(row=rows, group=_group_of(log.answers["learner"], groups))
+    table = log.answers.drop(log.absent & {"cue"}).with_columns(
+        row=rows, group=_group_of(log.answers["learner"], groups)
+    )
     return exchange.send(table), log.notices, "learner" not in log.absent
 
 
 def _group_of(learners: pl.Series, groups: int) -> pl.Series:
     """Go by a checksum of the id's text, since Polars' own hash may differ from one machine to the next."""
-    distinct = learners.unique()
-    numbers = pl.Series([zlib.crc32(id) % groups for id in distinct.cast(pl.String).cast(pl.Binary)], dtype=pl.UInt32)
-    return learners.replace_strict(distinct, numbers).cast(pl.UInt32)
+    numbers = np.empty(len(learners), np.int32)
+    a_row_of = np.empty(number_keys(keys_of(learners), numbers), np.uint32)
+    a_row_of[numbers] = np.arange(len(learners))
+    ids = learners.gather(a_row_of).cast(pl.String).cast(pl.Binary)
+    return pl.Series(np.array([zlib.crc32(id) % groups for id in ids], np.uint32).take(numbers))

@@ -1,87 +1,105 @@
 """Groups of learners on disk, offered to fitting and evaluation as something to add up over."""
 
 import operator
-import shutil
+import pickle
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from ebbtide.cluster.exchange import Parcel, pack, unpack
-from ebbtide.cluster.grouping import answers_in, as_dataset, group_by_learner, open_group
+from ebbtide.cluster.grouping import as_dataset, group_by_learner, open_group
 from ebbtide.cluster.workers import Workers, report, start_workers
 from ebbtide.errors import InputError
 from ebbtide.fitting.shards import LocalShards, Sum, sample_stride
 from ebbtide.log.dataset import Dataset
 from ebbtide.log.schema import Log
-from ebbtide.models.encoding import Histories, block_cuts, encode
+from ebbtide.models.encoding import Histories, block_cuts, map_blocks
 from ebbtide.progress import Progress
 
 
-@dataclass(frozen=True)
-class StoredShards:
-    """Checked answers in parcels of whole learners. Only sums come back from the workers."""
+class _Shard(NamedTuple):
+    blocks: Path  # pickled, in a folder that only this user can enter
+    roster: Parcel  # for each learner, their number of answers and the position of their first row
+    answers: int
+    notices: tuple[str, ...]
 
-    parcels: Sequence[Parcel]
-    workers: Workers
+
+class StoredShards:
+    """Groups of whole learners, encoded once for all the passes to come. Only sums come back from the workers."""
+
+    def __init__(self, dataset: Dataset, groups: Sequence[Sequence[Parcel]], workers: Workers) -> None:
+        self._dataset, self._groups, self._workers = dataset, groups, workers
+        self._shards = list(workers.map(partial(_store, dataset, workers.new_folder()), groups, "Grouping by learner"))
+        self._samples = {1: self}
+        self.notices = [notice for shard in self._shards for notice in shard.notices]
 
     def total(self, work: Callable[[Histories], Sum]) -> Sum:
-        """Add the parcels' sums in a fixed order, so that the result does not depend on the workers."""
-        return reduce(operator.add, self.workers.map(partial(_total, work), self.parcels))
+        """Add the shards' sums in a fixed order, so that the result does not depend on the workers."""
+        return reduce(operator.add, self._workers.map(partial(_total, work), [shard.blocks for shard in self._shards]))
 
     def sample(self, answers: int) -> "StoredShards":
         """Pick the very learners that would be picked were the log in memory, so that both give the same results."""
-        stride = sample_stride(sum(parcel.rows for parcel in self.parcels), answers)
-        if stride == 1:
-            return self
-        roster = pl.concat(self.workers.map(_roster, self.parcels)).sort("first_row")
-        cuts = block_cuts(np.concatenate([[0], roster["rows"].to_numpy().cumsum(dtype=np.int64)]))
+        stride = sample_stride(sum(shard.answers for shard in self._shards), answers)
+        if stride not in self._samples:
+            extract = partial(_extract, self._first_rows_of_blocks(stride), self._workers.new_folder())
+            parcels = [parcel for found in self._workers.map(extract, self._groups) for parcel in found]
+            self._samples[stride] = StoredShards(self._dataset, [parcels], self._workers)
+        return self._samples[stride]
+
+    def _first_rows_of_blocks(self, stride: int) -> NDArray[np.int64]:
+        roster = unpack(shard.roster for shard in self._shards).sort("row")
+        cuts = block_cuts(np.concatenate([[0], roster["answers"].to_numpy().cumsum()]))
         block = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
-        chosen, folder = roster["first_row"].to_numpy()[block % stride == 0], self.workers.new_folder()
-        parts = [part for found in self.workers.map(partial(_extract, chosen, folder), self.parcels) for part in found]
-        return replace(self, parcels=next(self.workers.map(partial(_join, folder), [parts])))
+        return roster["row"].to_numpy().compress(block % stride == 0)
 
 
 @contextmanager
 def stored_shards(log: Log | Dataset, cluster: Any, progress: Progress) -> Iterator[StoredShards]:
-    """Split a log by learner, once for all the passes to come."""
+    """Split a log by learner into files that last as long as the context."""
     with start_workers(cluster, progress) as workers:
         dataset = as_dataset(log, workers)
-        groups = group_by_learner(dataset, workers)
-        if not groups:
+        if not (groups := group_by_learner(dataset, workers)):
             raise InputError(f"{dataset.name} holds no answers")
-        stored = list(workers.map(partial(_store, dataset, workers.new_folder()), groups, "Grouping by learner"))
-        report(notice for _, notices in stored for notice in notices)
-        shutil.rmtree(Path(groups[0][0].path).parent, ignore_errors=True)
-        yield StoredShards([parcel for parcel, _ in stored], workers)
+        shards = StoredShards(dataset, groups, workers)
+        report(shards.notices)
+        yield shards
 
 
-def _store(dataset: Dataset, folder: Path, parcels: Sequence[Parcel]) -> tuple[Parcel, tuple[str, ...]]:
+def _store(dataset: Dataset, folder: Path, parcels: Sequence[Parcel]) -> _Shard:
     log = open_group(dataset, parcels)
-    table = log.original if log.positions is None else log.original.filter(log.positions.is_first_distinct())
-    return pack([table.drop("id", "response", strict=False)], folder)[0], log.notices
+    rows = (
+        log.original["row"] if log.positions is None else log.original["row"].filter(log.positions.is_first_distinct())
+    )
+    blocks, rosters = zip(*map_blocks(partial(_detach, rows.to_numpy()), log.answers), strict=True)
+    with (path := folder / uuid.uuid4().hex).open("wb") as file:
+        pickle.dump(blocks, file, protocol=5)
+    return _Shard(path, pack([pl.concat(rosters)], folder)[0], log.answers.height, log.notices)
 
 
-def _total(work: Callable[[Histories], Sum], parcel: Parcel) -> Sum:
-    return LocalShards(encode(answers_in(unpack([parcel])))).total(work)
+def _detach(rows: NDArray[np.int64], block: Histories) -> tuple[Histories, pl.DataFrame]:
+    """Swap a block's table for one of just its cards' ids, a tenth of the size; return it with its roster."""
+    spans = block.learners
+    roster = {"answers": spans["answers"].copy(), "row": rows[np.minimum.reduceat(block.rows, spans["first_answer"])]}
+    cards = np.repeat(spans["first_card"], spans["answers"]) + block.answers["card"]
+    table, card_rows = block.card_ids("learner", "item", "cue"), np.arange(len(block.links), dtype=np.uint32)
+    return replace(block, table=table, rows=cards.astype(np.uint32), card_rows=card_rows), pl.DataFrame(roster)
 
 
-def _roster(parcel: Parcel) -> pl.DataFrame:
-    """Count each learner's rows. The position of their first row stands for the learner."""
-    return unpack([parcel]).group_by("learner").agg(first_row=pl.col("row").first(), rows=pl.len()).drop("learner")
+def _total(work: Callable[[Histories], Sum], blocks: Path) -> Sum:
+    with blocks.open("rb") as file:
+        return LocalShards(pickle.load(file)).total(work)
 
 
-def _extract(first_rows: NDArray[np.int64], folder: Path, parcel: Parcel) -> list[Parcel]:
-    table = unpack([parcel])
+def _extract(first_rows: NDArray[np.int64], folder: Path, parcels: Sequence[Parcel]) -> list[Parcel]:
+    """Copy out the rows of the learners who begin at these positions."""
+    table = unpack(parcels)
     learners = table.filter(pl.col("row").is_in(pl.Series(first_rows).implode()))["learner"]
     return pack([table.filter(pl.col("learner").is_in(learners.implode()))], folder) if len(learners) else []
-
-
-def _join(folder: Path, parcels: Sequence[Parcel]) -> list[Parcel]:
-    return pack([unpack(parcels).sort("row")], folder)

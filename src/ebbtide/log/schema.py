@@ -31,7 +31,7 @@ SCHEMA = pl.Schema(
 SOLE_LEARNER = "me"
 """The learner of a log that names none."""
 
-_DEFAULTS = {"learner": SOLE_LEARNER, "cue": "forward", "options": 0, "feedback": True}
+DEFAULTS: dict[str, str | int] = {"learner": SOLE_LEARNER, "cue": "forward", "options": 0, "feedback": True}
 
 
 def with_defaults(columns: Mapping[str, pl.Series], height: int) -> pl.DataFrame:
@@ -45,7 +45,7 @@ def with_defaults(columns: Mapping[str, pl.Series], height: int) -> pl.DataFrame
 
 @cache
 def _defaults(height: int) -> pl.DataFrame:
-    constants = {name: pl.lit(_DEFAULTS.get(name), dtype) for name, dtype in SCHEMA.items()}
+    constants = {name: pl.lit(DEFAULTS.get(name), dtype) for name, dtype in SCHEMA.items()}
     return pl.DataFrame(height=height).with_columns(**constants)
 
 
