@@ -1,9 +1,11 @@
 """Reading a deck from a file, an upload or pasted text, whichever program it came from."""
 
+import gc
 import io
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -58,6 +60,19 @@ def read_deck_text(text: str, name: str = "Pasted cards", **options: Any) -> Dec
     return _deck(name, *_read_text(text, DeckOptions(**options), "the text"))
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Pause the cycle collector, which would spend a quarter of the time searching new cards and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def _read(source: Source, file: str, options: DeckOptions) -> Deck:
     if is_anki(source, file):
         from ebbtide.formats.anki.reader import read_anki  # only a history needs Polars

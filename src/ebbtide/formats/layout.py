@@ -10,7 +10,9 @@ from ebbtide.formats.options import DeckOptions, separator_from, separator_name
 from ebbtide.log.grid import Grid, text_grid
 
 _SAMPLE_CHARACTERS = 30_000
-_SINGLE = ",;|:="
+# How strongly a mark suggests a separator: with no space after it, as programs write it, and with one, as prose has it.
+_PUNCTUATION = {",": (1.4, 0.6), ";": (1.4, 0.7), "|": (1.5, 1.5), ":": (0.8, 0.8), "=": (0.8, 0.8), "-": (0.4, 0.4)}
+_DELIBERATE = 1.5
 # What people make up as a separator: a spaced dash, a run of symbols, a marker such as <sep>, or a wide gap.
 _MADE_UP = re.compile(r" [-–—=:~|/>→]+ |[-=:;,|~#@$%^&*+<>/\\_§¦→]{2,}|[~@§¦→，；：]|<\w+>|\{\w+\}|\[[A-Z]+\]| {2,}")
 _MOST_MADE_UP = 6
@@ -33,27 +35,38 @@ def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, l
     sample = text if len(text) <= _SAMPLE_CHARACTERS else text[:_SAMPLE_CHARACTERS].rpartition("\n")[0]
     sample = (sample or text[:_SAMPLE_CHARACTERS]).strip("\n")
     separator = separator_from(options.separator) if options.separator else declared and declared[1]
-    layout = _find_layout(sample, text.rstrip()[-20:], separator, options)
+    named_table = file.lower().endswith((".csv", ".tsv"))
+    layout = (
+        _delimited(sample) if (named_table or options.table) and not separator and not options.card_separator else None
+    )
+    layout = layout or _find_layout(sample, text.rstrip()[-20:], separator, options)
     notices = list(layout.notices)
     table = options.table
     if len(layout.separator) > 1 or layout.card_separator != "\n":
         table = False
     elif table is None:
-        table = _is_table(text, sample, layout.separator, file.lower().endswith((".csv", ".tsv")), notices)
+        table = _is_table(text, sample, layout.separator, named_table, notices)
     grid = table_grid(text, layout.separator, file) if table else _split_pairs(text, layout, notices)
     return grid, layout.separator, notices
 
 
+def _delimited(sample: str) -> Layout | None:
+    """Try CSV's usual delimiters, which in a table outrank whatever its cells contain."""
+    rows = _unquoted_rows(sample)
+    best = _best_separator(rows, ["\t", ",", ";", "|"])
+    return best if sum(best.separator in row for row in rows) > max(1, len(rows) / 2) else None
+
+
 def _find_layout(sample: str, ending: str, separator: str | None, options: DeckOptions) -> Layout:
-    made_up = [text for text, _ in Counter(_MADE_UP.findall(sample)).most_common(_MOST_MADE_UP)]
-    candidates = [separator] if separator else ["\t", *made_up, *_SINGLE]
+    made_up = [text for text, _ in Counter(_MADE_UP.findall(sample)).most_common(_MOST_MADE_UP) if text.strip(",")]
+    candidates = [separator] if separator else ["\t", *made_up, *_PUNCTUATION]
     if options.card_separator:
         between = separator_from(options.card_separator)
         best = _best_separator([card for card in sample.split(between) if card.strip()], candidates)
         return best._replace(card_separator=between)
     if not options.table and (inline := _inline_cards(sample, ending, candidates, [*made_up, ";", "|"])):
         return inline
-    best = _best_separator([line for line in _without_quoted(sample).split("\n") if line.strip()], candidates)
+    best = _best_separator(_unquoted_rows(sample), candidates)
     blocks = [block.split("\n") for block in re.split(r"\n\s*\n", sample)]
     if options.table or len(blocks) < 2 or (best.separator == "\t" and "\t" in sample):
         return best
@@ -115,17 +128,17 @@ def _evidence(row: str, separator: str) -> float:
     term, _, definition = row.strip(separator[0] + " ").partition(separator)
     if not (term.strip() and definition.strip()):
         return 0
-    if separator not in list(_SINGLE):
-        return 1.5 if separator.strip() or separator == "\t" else 0.5
-    in_number = separator in ",:" and term[-1].isdigit() and definition[0].isdigit()
-    usual = {",": 1.0, ";": 1.0, "|": 1.2, ":": 0.8, "=": 0.8}[separator]
-    spaced = {",": 0.6, ";": 0.7, "|": 1.2, ":": 0.8, "=": 0.8}[separator]
-    return spaced if definition[0] == " " else usual * (0.7 if in_number else 1)
+    if separator not in _PUNCTUATION:
+        return _DELIBERATE if separator.strip(" ") else _DELIBERATE / 3
+    bare, spaced = _PUNCTUATION[separator]
+    in_number = term[-1].isdigit() and definition[0].isdigit() and separator in ",:-"
+    return spaced if definition[0] == " " or in_number else bare
 
 
-def _without_quoted(sample: str) -> str:
-    """Blank out quoted cells, whose punctuation and line breaks say nothing about the layout."""
-    return re.sub(r'(?m)(?<![^\n\t,;|]) ?"(?:[^"\t]|"")*+"(?=[\t,;|]|$)', "x", sample)
+def _unquoted_rows(sample: str) -> list[str]:
+    """List the rows with their quoted cells blanked, whose punctuation and line breaks say nothing of the layout."""
+    bare = re.sub(r'(?m)(?<![^\n\t,;|]) ?"(?:[^"\t]|"")*+"(?=[\t,;|]|$)', "x", sample)
+    return [row for row in bare.split("\n") if row.strip()]
 
 
 def _quotable(delimiter: str) -> re.Pattern[str]:

@@ -30,7 +30,8 @@ class Budget:
     def spend(self, amount: int) -> None:
         """Count an amount, and refuse the file once the total is past the limit."""
         self._spent += amount
-        self._limit.check(self._spent, self.place)
+        if self._spent > self._limit.most:
+            self._limit.check(self._spent, self.place)
 
 
 _SPLIT = "split it into smaller decks"

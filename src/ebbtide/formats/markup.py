@@ -2,57 +2,115 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from html import escape, unescape
+from typing import NamedTuple
 
 import nh3
 
 from ebbtide.study.deck import Side
 
-_BLOCKS = "div|p|br|hr"
-_STRUCTURES = "blockquote|pre|h[1-6]|ul|ol|li|dl|dt|dd|table|tr"
+_LAYOUT = {"div", "p", "br", "hr"}
+_BLOCKS = _LAYOUT | {"blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "table", "tr"}
+_INLINE = {
+    "b",
+    "strong",
+    "i",
+    "em",
+    "u",
+    "s",
+    "del",
+    "mark",
+    "small",
+    "sub",
+    "sup",
+    "code",
+    "kbd",
+    "ruby",
+    "rt",
+    "span",
+}
 _CLEANER = nh3.Cleaner(
-    tags={
-        *("div", "p", "br", "hr", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "span"),
-        *("ul", "ol", "li", "dl", "dt", "dd", "table", "thead", "tbody", "tr", "th", "td"),
-        *("b", "strong", "i", "em", "u", "s", "del", "mark", "small", "sub", "sup", "code", "kbd", "ruby", "rt"),
-    },
+    tags=_BLOCKS | _INLINE | {"thead", "tbody", "th", "td"},
     clean_content_tags={"script", "style", "template", "button", "svg", "rp", "title", "audio", "video", "iframe"},
     attributes={"*": set(), "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
     allowed_classes={"span": {"cloze"}},
 )
+_GAP = '<span class="cloze">'
+_AS_TEXT = {f"<{slash}{name}>": "\n" for name in _BLOCKS for slash in ("", "/")} | {
+    "<rt>": "（",
+    "</rt>": "）",
+    "</td>": " ",
+    "</th>": " ",
+}
 
+_TAG = re.compile(r"(<[^<>]*>)")
 _ATTRIBUTES = r"""(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+|/)?"""
+_NAMED_TAG = re.compile(rf"<(/?)([a-zA-Z][a-zA-Z0-9]*+){_ATTRIBUTES}>")
+_SOUND = re.compile(r"\[sound:((?:[^\[\]]|\[(?!sound:)[^\[\]]*+\])++)\]")
+_PICTURE = re.compile(rf"<img{_ATTRIBUTES}>")
 _MEDIA = re.compile(
-    r"""\[sound:([^\[\]]++(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]"""
-    r"""|<(?:img|audio|video|source|object)\b[^<>]*?\s(?:src|data)\s*=\s*(?:"([^"]*+)"|'([^']*+)'|([^\s<>]++))""",
+    _SOUND.pattern
+    + r"""|<(?:img|audio|video|source|object)\b[^<>]*?\s(?:src|data)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s<>]++))""",
     re.IGNORECASE,
 )
-_SOUND = re.compile(r"\[sound:[^\[\]]++(?:\[[^\[\]]*+\][^\[\]]*+)*+\]")
-_LAYOUT = re.compile(rf"</?(?:{_BLOCKS}){_ATTRIBUTES}>")
-_UNSEEN = re.compile(rf"<(?:img{_ATTRIBUTES}|/?span(?![^<>]*cloze){_ATTRIBUTES})>")
-_BREAK = re.compile(rf"</?(?:{_BLOCKS}|{_STRUCTURES})>")
-_MEANINGFUL = re.compile(rf'<(?!/|(?:{_BLOCKS}|span|span class="")>)')
-_TAG = re.compile(r"<[^<>]*>")
-_NAMED_TAG = re.compile(rf"<(/?)([a-zA-Z][a-zA-Z0-9]*+){_ATTRIBUTES}>")
-_HIDDEN = re.compile(r"display\s*:\s*none|\shidden[\s>]", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none|\shidden[\s>]")
 _PREFORMATTED = re.compile(r"<pre>.*?</pre>", re.DOTALL)
 _POWER = re.compile(r"<sup>([^<]+)</sup>")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
+class _Shape(NamedTuple):
+    """What a sequence of tags becomes in safe markup, and in plain text."""
+
+    safe: list[str]
+    as_text: list[str]
+    says_more: bool
+
+
 def read_html(markup: str) -> Side:
     """Reduce untrusted HTML to a side. Its markup is None if it held nothing but line breaks."""
-    if "<" not in markup and "&" not in markup and "[sound:" not in markup:
-        return Side(plain(" ".join(markup.split())))
-    media = tuple(dict.fromkeys(plain(unescape("".join(name))) for name in _MEDIA.findall(markup)))
-    if media:
-        markup = _SOUND.sub("", markup)
-    # Most cards have only line breaks and pictures, and are spared a full parse.
-    bare = _UNSEEN.sub("", _LAYOUT.sub("\n", markup.replace("\n", " ")))
-    if "<" not in bare:
-        return Side(_lines(bare), None, media)
+    if "<" not in markup and "[sound:" not in markup:
+        return Side(_lines(markup.replace("\n", " ")))
+    media: tuple[str, ...] = ()
+    if "=" in markup.replace(_GAP, "") or "[sound:" in markup:
+        media = tuple(dict.fromkeys(plain(unescape("".join(name))) for name in _MEDIA.findall(markup)))
+        markup = _PICTURE.sub("", _SOUND.sub("", markup))
+    # A deck's cards share a few sequences of tags, so the sanitiser is asked about each sequence, not each card.
+    pieces = _TAG.split(markup.replace("\n", " "))
+    shape = _vetted(tuple(pieces[1::2])) if markup.count("<") == len(pieces) // 2 else None
+    if shape is None:
+        return _parsed(markup, media)
+    pieces[1::2] = shape.as_text
+    text = _lines("".join(pieces))
+    pieces[1::2] = shape.safe
+    return Side(text, "".join(pieces).replace("\0", "").strip() if shape.says_more else None, media)
+
+
+@lru_cache(maxsize=1024)
+def _vetted(tags: tuple[str, ...]) -> _Shape | None:
+    """Strip tags of their attributes, and accept them if the sanitiser would then change nothing."""
+    bare = []
+    for tag in tags:
+        if not (named := _NAMED_TAG.fullmatch(tag)) or (name := named[2].lower()) in ("pre", "sup", "table"):
+            return None
+        bare.append("" if name in ("a", "font") else tag if tag == _GAP else f"<{named[1]}{name}>")
+    trial = "x".join(bare)
+    return _shape(bare) if _CLEANER.clean(trial) == trial else None
+
+
+def _shape(safe: list[str]) -> _Shape:
+    says_more = any(tag.strip("</>") not in (*_LAYOUT, "span", 'span class=""', "") for tag in safe)
+    return _Shape(safe, [_AS_TEXT.get(tag, "") for tag in safe], says_more)
+
+
+def _parsed(markup: str, media: tuple[str, ...]) -> Side:
     safe = _CLEANER.clean(markup).strip()
-    return Side(_text_of(safe), safe if _MEANINGFUL.search(safe) else None, media)
+    spelt = _POWER.sub(_power, _PREFORMATTED.sub(lambda block: block[0].replace("\n", "<br>"), safe))
+    pieces = _TAG.split(spelt.replace("\n", " "))
+    shape = _shape(pieces[1::2])
+    pieces[1::2] = shape.as_text
+    return Side(_lines("".join(pieces)), safe if shape.says_more or spelt != safe else None, media)
 
 
 def sanitised(markup: str) -> str | None:
@@ -77,7 +135,7 @@ def plain(text: str) -> str:
 
 def without_hidden(markup: str) -> str:
     """Cut out the elements that are not displayed, which on a question often hold the answer."""
-    if not _HIDDEN.search(markup):
+    if "none" not in markup and "hidden" not in markup:
         return markup
     shown, start, hiding, depth = [], 0, "", 0
     for tag in _NAMED_TAG.finditer(markup):
@@ -88,15 +146,6 @@ def without_hidden(markup: str) -> str:
         elif depth and name == hiding:
             start, depth = tag.end(), depth + (-1 if tag[1] else 1)
     return "".join(shown) + ("" if depth else markup[start:])
-
-
-def _text_of(safe: str) -> str:
-    if "<pre>" in safe:
-        safe = _PREFORMATTED.sub(lambda block: block[0].replace("\n", "<br>"), safe)
-    if "<sup>" in safe:
-        safe = _POWER.sub(_power, safe)
-    safe = safe.replace("\n", " ").replace("<rt>", "（").replace("</rt>", "）").replace("</t", " </t")
-    return _lines(_TAG.sub("", _BREAK.sub("\n", safe)))
 
 
 def _power(raised: re.Match[str]) -> str:
@@ -110,4 +159,9 @@ def _power(raised: re.Match[str]) -> str:
 
 
 def _lines(escaped: str) -> str:
-    return plain("\n".join(filter(None, [" ".join(line.split()) for line in unescape(escaped).split("\n")])))
+    """Decode entities, and leave single spaces and no blank lines."""
+    text = escaped.replace("&nbsp;", " ")
+    text = unescape(text) if "&" in text else text
+    if "\n" not in text:
+        return plain(" ".join(text.split()))
+    return plain("\n".join([" ".join(words) for line in text.split("\n") if (words := line.split())]))

@@ -29,9 +29,13 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
     else:
         if header:
             notices.append(f"Left out above the header: {at_lines(lines[:header])}.")
-        top, body = rows[header], [at for at in range(header + 1, len(rows)) if rows[at] != rows[header]]
-        if options.header is None and not {"question", "answer"} <= set(map(column_name, top)):
+        top = rows[header]
+        is_certain = {"question", "answer"} <= set(top)  # as ebbtide writes it, so a row just like it is a card
+        body = [at for at in range(header + 1, len(rows)) if is_certain or rows[at] != top]
+        if options.header is None and not is_certain:
             notices.append(f"Line {lines[header]} was read as the header; pass --no-header if it is a card.")
+        if repeats := len(rows) - header - 1 - len(body):
+            notices.append(f"Left out as repeats of the header: {repeats:,} of the rows.")
         rows, lines = [rows[at] for at in body], [lines[at] for at in body]
         names = _named_columns(top, rows, lines, separator, notices)
     words = WordList(file)

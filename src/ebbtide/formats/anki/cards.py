@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from html import escape
 
 from ebbtide.formats import limits
-from ebbtide.formats.anki.collection import CardRow, Collection, NoteType
+from ebbtide.formats.anki.collection import CardRow, Collection, NoteType, Template
 from ebbtide.formats.anki.templates import Face, Filling
 from ebbtide.formats.markup import plain, read_html, without_hidden
 from ebbtide.study.deck import Card, Side, card_of
@@ -27,23 +28,10 @@ def render_cards(collection: Collection, rows: list[CardRow]) -> tuple[list[Card
         if card is None:
             why = "image occlusion" if occluded else "blank question"
             unusable[why] += 1
-            card = _placeholder(row, why, "<br>".join(values[occluded:]), tags, budget)
+            card = renderers[row.note_type].placeholder(row, why, values[occluded:], tags)
         cards[row.item, row.cue] = card
     notices = [f"Cards that cannot be asked, and are suspended ({why}): {count:,}." for why, count in unusable.items()]
     return list(cards.values()), notices
-
-
-def _placeholder(row: CardRow, why: str, content: str, tags: str, budget: limits.Budget) -> Card:
-    """Keep a card that cannot be asked, so that its note and its history are not lost."""
-    answer = read_html(_counted(content, budget))
-    question = Side(" ".join([f"[{why}]", *answer.text.splitlines()[:1]]))
-    return card_of(row.item, question, answer, row.cue, deck=row.deck, tags=tuple(plain(tags).split()), suspended=True)
-
-
-def _counted(html: str, budget: limits.Budget) -> str:
-    budget.spend(len(html))
-    limits.TAGS.check(html.count("<"), budget.place)
-    return html
 
 
 class Renderer:
@@ -51,65 +39,84 @@ class Renderer:
 
     def __init__(self, note_type: NoteType, budget: limits.Budget) -> None:
         self._type, self._budget = note_type, budget
-        self._faces = {
-            ordinal: (Face(template.question, is_question=True), Face(template.answer, is_question=False))
-            for ordinal, template in note_type.templates.items()
-        }
-        shown = {name for faces in self._faces.values() for face in faces for name in face.names}
+        self._sides = {ordinal: _faces(template) for ordinal, template in note_type.templates.items()}
+        shown = {name for front, back, _ in self._sides.values() for name in front.names | back.names}
         self._tells_of_card = not shown.isdisjoint(_ABOUT_THE_CARD)
+        self._read = lru_cache(maxsize=8)(self._checked)  # a note's cards come together, and share fields
 
     def card(self, row: CardRow, values: list[str], tags: str) -> Card | None:
         """Render a card from its note's fields, unless it asks nothing."""
         ordinal = 0 if self._type.cloze else row.ordinal
-        if ordinal not in self._faces:
+        if ordinal not in self._sides:
             return None
+        front, back, new_fields = self._sides[ordinal]
         fields = dict(zip(self._type.fields, values, strict=False))
         filling = Filling(self._about(row, ordinal, tags) | fields if self._tells_of_card else fields, row.ordinal + 1)
-        front, back = self._faces[ordinal]
-        question = read_html(without_hidden(self._html(front, filling)))
-        if question.blank or (self._type.cloze and not filling.hidden()):
+        question = self._read(without_hidden(front.fill(filling, self._budget)))
+        if question.blank or (self._type.cloze and not filling.hidden):
             return None
+        html = back.fill(filling, self._budget)
         if self._type.cloze:
-            answer, typed = read_html(self._html(back, filling)), _joined(filling.hidden())
+            answer, typed = self._read(html), _joined([self._read(deletion).text for deletion in filling.hidden])
         else:
-            answer, typed = _below_rule(self._html(back, filling)), read_html(filling.to_type).text
+            # Templates repeat the question above the rule.
+            answer = self._read(_ANSWER_RULE.split(html, 1)[-1].strip())
+            answer = self._read(html) if answer.blank else answer
+            typed = filling.to_type and self._read(filling.to_type).text
             answer = answer if answer.text else answer._replace(text=typed)
-            typed = typed or _main_field([fields.get(name) for name in back.fields if name not in front.fields], answer)
+            typed = typed or self._main_field(new_fields, fields, answer.text)
+        typed_part = None if typed == answer.text else typed
         return card_of(
             row.item,
             question,
             answer,
             row.cue,
-            typed=None if typed == answer.text else typed,
+            typed=typed_part,
             deck=row.deck,
-            tags=tuple(plain(tags).split()),
+            tags=_tags(tags),
             suspended=row.suspended,
         )
 
-    def _html(self, face: Face, filling: Filling) -> str:
-        return _counted(face.fill(filling, self._budget.place), self._budget)
+    def placeholder(self, row: CardRow, why: str, values: list[str], tags: str) -> Card:
+        """Keep a card that cannot be asked, so that its note and its history are not lost."""
+        self._budget.spend(sum(map(len, values)))
+        answer = self._read("<br>".join(values))
+        question = Side(" ".join([f"[{why}]", *answer.text.splitlines()[:1]]))
+        return card_of(row.item, question, answer, row.cue, deck=row.deck, tags=_tags(tags), suspended=True)
+
+    def _checked(self, html: str) -> Side:
+        if len(html) > limits.TAGS.most:
+            limits.TAGS.check(html.count("<"), self._budget.place)
+        return read_html(html)
+
+    def _main_field(self, names: list[str], fields: dict[str, str], answer: str) -> str:
+        """Take the first field that the answer adds: nobody could type its examples and notes as well."""
+        for name in names:
+            if (text := self._read(fields.get(name, "")).text) and text in answer:
+                return text
+        return answer
 
     def _about(self, row: CardRow, ordinal: int, tags: str) -> dict[str, str]:
-        values = tags, self._type.name, row.deck, row.deck.rpartition("::")[2], self._type.templates[ordinal].name
+        values = (
+            tags.strip(),
+            self._type.name,
+            row.deck,
+            row.deck.rpartition("::")[2],
+            self._type.templates[ordinal].name,
+        )
         return dict(zip(_ABOUT_THE_CARD, map(escape, values), strict=True))
 
 
-def _below_rule(back: str) -> Side:
-    """Leave out the question, which templates repeat above `<hr id=answer>`."""
-    answer = read_html(_ANSWER_RULE.split(back, maxsplit=1)[-1])
-    return read_html(back) if answer.blank else answer
+def _faces(template: Template) -> tuple[Face, Face, list[str]]:
+    """Parse both sides, and list the fields that only the answer shows."""
+    front, back = Face(template.question, is_question=True), Face(template.answer, is_question=False)
+    return front, back, [name for name in back.fields if name not in (*front.fields, "FrontSide")]
 
 
 def _joined(deletions: list[str]) -> str:
-    texts = [read_html(deletion).text for deletion in deletions]
-    return ", ".join(texts[:1] if len(set(texts)) == 1 else texts)
+    return ", ".join(deletions[:1] if len(set(deletions)) == 1 else deletions)
 
 
-def _main_field(new_fields: list[str | None], answer: Side) -> str:
-    """Take the first field that the answer adds: nobody could type its examples and notes as well."""
-    for field in filter(None, new_fields):
-        if field == answer.text:
-            break
-        if (text := read_html(field).text) and text in answer.text:
-            return text
-    return answer.text
+@lru_cache(maxsize=4096)
+def _tags(tags: str) -> tuple[str, ...]:
+    return tuple(plain(tags).split())

@@ -1,11 +1,10 @@
 """Cloze deletions: `{{c1::answer::hint}}`, which may nest and may belong to several cards."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_MARK = re.compile(r"(\{\{c\d{1,5}(?:,\d{1,5})*::|\}\})")
-_OPENING = re.compile(r"\{\{c(\d{1,5}(?:,\d{1,5})*)::")
+_OPENING = r"\{\{c([0-9]{1,5}(?:,[0-9]{1,5})*+)::"
+_INNERMOST = re.compile(_OPENING + r"((?:[^{}]++|\{(?!\{c[0-9,]+::)|\}(?!\}))*+)\}\}")
 _DEEPEST = 10
 
 
@@ -17,46 +16,27 @@ class Clozed(NamedTuple):
     hidden: list[str]
 
 
-@dataclass(slots=True)
-class _Open:
-    mark: str
-    question: list[str] = field(default_factory=list)
-    answer: list[str] = field(default_factory=list)
-    hint: str = ""
-
-
 def cloze_numbers(text: str) -> list[int]:
     """List the numbers of the cards that a text makes."""
-    return sorted({int(number) for numbers in _OPENING.findall(text) for number in numbers.split(",")} - {0})
+    return sorted({int(number) for numbers in re.findall(_OPENING, text) for number in numbers.split(",")} - {0})
 
 
 def clozed(text: str, number: int) -> Clozed:
-    """Hide the deletions with this number, and show the others."""
-    stack, hidden = [_Open("")], []
-    for piece in _MARK.split(text):
-        inner = stack[-1]
-        if piece == "}}" and len(stack) > 1:
-            question, answer = "".join(inner.question), "".join(inner.answer)
-            if number in map(int, inner.mark[3:-2].split(",")):
-                hidden.append(answer)
-                question, answer = _marked(f"[{inner.hint or '...'}]"), _marked(answer)
-            stack.pop()
-        elif piece.startswith("{{c") and len(stack) <= _DEEPEST and _OPENING.fullmatch(piece):
-            stack.append(_Open(piece))
-            continue
-        elif len(stack) > 1 and "::" in piece:
-            question, _, inner.hint = piece.partition("::")
-            answer = question
-        else:
-            question = answer = piece
-        stack[-1].question.append(question)
-        stack[-1].answer.append(answer)
-    return Clozed(
-        "".join(left.mark + "".join(left.question) for left in stack),
-        "".join(left.mark + "".join(left.answer) for left in stack),
-        hidden,
-    )
-
-
-def _marked(html: str) -> str:
-    return f'<span class="cloze">{html}</span>'
+    """Hide the deletions with this number, and show the others. Nested ones are worked from the inside out."""
+    question, answer, hidden, wanted = text, text, [], str(number)
+    for _ in range(_DEEPEST):
+        front = _INNERMOST.split(question)  # text, numbers, content, text, ...
+        back = front.copy() if answer is question else _INNERMOST.split(answer)
+        for at in range(1, min(len(front), len(back)), 3):
+            (shown, _, hint), content = front[at + 1].partition("::"), back[at + 1].partition("::")[0]
+            if wanted in front[at].split(","):
+                hidden.append(content)
+                shown, content = (
+                    f'<span class="cloze">[{hint or "..."}]</span>',
+                    f'<span class="cloze">{content}</span>',
+                )
+            front[at : at + 2], back[at : at + 2] = ("", shown), ("", content)
+        question, answer = "".join(front), "".join(back)
+        if "{{c" not in answer:
+            break
+    return Clozed(question, answer, hidden)

@@ -68,7 +68,6 @@ def item_of(guid: str) -> str:
 def connect(path: Path) -> sqlite3.Connection:
     """Open a private copy of a collection."""
     connection = sqlite3.connect(path)
-    connection.text_factory = lambda data: data.decode(errors="replace")  # old Anki could cut a character in half
     connection.create_collation("unicase", lambda a, b: (a.lower() > b.lower()) - (a.lower() < b.lower()))
     return connection
 
@@ -137,8 +136,9 @@ class Collection:
         """Read each note's joined fields and its tags, by id."""
         longest = self._connection.execute("select max(length(flds)) from notes").fetchone()[0]
         limits.FIELD_CHARACTERS.check(longest or 0, self.name)
-        rows = self._connection.execute("select id, cast(flds as text), cast(tags as text) from notes")
-        return {id_: (fields, tags) for id_, fields, tags in rows}
+        rows = self._connection.execute("select id, cast(flds as blob), cast(tags as blob) from notes")
+        # Old versions of Anki could cut a character in half.
+        return {id_: (fields.decode(errors="replace"), tags.decode(errors="replace")) for id_, fields, tags in rows}
 
     def _column(self, name: str) -> Any:
         return self._connection.execute(f"select {name} from col").fetchone()[0]

@@ -41,17 +41,15 @@ def read_reviews(database: Path) -> pl.DataFrame:
     return pl.DataFrame(reviews).sort("moment")
 
 
-def answer_log(reviews: pl.DataFrame, collection: Collection) -> tuple[pl.DataFrame, list[str]]:
-    """Name each review's item, cue and deck, and give it its true grade. Also gives notices."""
-    cards = pl.DataFrame(
-        {
-            "card": [card.id for card in collection.cards],
-            "item": [card.item for card in collection.cards],
-            "cue": [card.cue for card in collection.cards],
-            "deck": [card.deck for card in collection.cards],
-        },
-        schema={"card": pl.Int64, "item": pl.String, "cue": pl.String, "deck": pl.String},
-    )
+def card_names(collection: Collection) -> pl.DataFrame:
+    """Tabulate each card's item, cue and deck by its id."""
+    cards = collection.cards
+    columns = [c.id for c in cards], [c.item for c in cards], [c.cue for c in cards], [c.deck for c in cards]
+    return pl.DataFrame(columns, {"card": pl.Int64, "item": str, "cue": str, "deck": str}, orient="col")
+
+
+def answer_log(reviews: pl.DataFrame, cards: pl.DataFrame, *, three_buttons: bool) -> tuple[pl.DataFrame, list[str]]:
+    """Name each review's card, and give it its true grade. Also gives notices."""
     gone = reviews.select(pl.col("card").unique()).join(cards, on="card", how="anti")
     stand_ins = gone.with_columns(item=pl.format("deleted card {}", "card"), cue=pl.lit("forward"))
     named = reviews.join(pl.concat([cards, stand_ins], how="diagonal"), on="card", how="left", maintain_order="left")
@@ -60,7 +58,7 @@ def answer_log(reviews: pl.DataFrame, collection: Collection) -> tuple[pl.DataFr
         "cue",
         time=(pl.col("moment") * 1000).cast(SCHEMA["time"]),
         correct=pl.col("ease") > 1,
-        grade=_grade(reviews, collection).cast(SCHEMA["grade"]),
+        grade=_grade(reviews, three_buttons).cast(SCHEMA["grade"]),
         format=pl.lit("self_graded", SCHEMA["format"]),
         duration_ms=pl.when(pl.col("spent") > 0).then("spent").cast(SCHEMA["duration_ms"]),
         deck="deck",
@@ -71,12 +69,12 @@ def answer_log(reviews: pl.DataFrame, collection: Collection) -> tuple[pl.DataFr
     return answers, [notice] if len(gone) else []
 
 
-def _grade(reviews: pl.DataFrame, collection: Collection) -> pl.Expr:
+def _grade(reviews: pl.DataFrame, three_buttons: bool) -> pl.Expr:
     """Read the first scheduler's three learning buttons as again, good and easy.
 
     Anki rewrites those rows on changing scheduler. Other tools omit the setting, so a fourth button overrules it.
     """
     learning, ease = pl.col("type").is_in([LEARNING, RELEARNING]), pl.col("ease")
-    if not collection.first_scheduler or reviews.select((learning & (ease == _EASY)).any()).item():
+    if not three_buttons or reviews.select((learning & (ease == _EASY)).any()).item():
         return ease
     return pl.when(learning & (ease > 1)).then(ease + 1).otherwise(ease)

@@ -10,7 +10,7 @@ import polars as pl
 
 from ebbtide.formats.anki.cards import render_cards
 from ebbtide.formats.anki.collection import Collection, connect
-from ebbtide.formats.anki.history import answer_log, read_reviews
+from ebbtide.formats.anki.history import answer_log, card_names, read_reviews
 from ebbtide.formats.anki.package import Package, reporting_damage, unpack
 from ebbtide.formats.anki.recognise import Source
 from ebbtide.formats.media import link_media
@@ -22,7 +22,9 @@ def read_anki(source: Source, file: str) -> Deck:
     with _opened(source, file) as (collection, database, package), ThreadPoolExecutor(1) as pool:
         reviews = pool.submit(read_reviews, database)
         cards, unusable = render_cards(collection, collection.cards)
-        answers, deleted = answer_log(reviews.result(), collection)
+        answers, deleted = answer_log(
+            reviews.result(), card_names(collection), three_buttons=collection.first_scheduler
+        )
     cards, shown, missing = link_media(cards, package or ())
     if package:
         package.keep_only(shown)
@@ -31,8 +33,10 @@ def read_anki(source: Source, file: str) -> Deck:
 
 def read_history(path: Path) -> tuple[pl.DataFrame, list[str]]:
     """Read only the answer log of an Anki file, and notices. No card is rendered."""
-    with _opened(path, path.name) as (collection, database, _):
-        return answer_log(read_reviews(database), collection)
+    with _opened(path, path.name) as (collection, database, _), ThreadPoolExecutor(1) as pool:
+        reviews = pool.submit(read_reviews, database)
+        names = card_names(collection)
+        return answer_log(reviews.result(), names, three_buttons=collection.first_scheduler)
 
 
 def read_cards(path: Path, items: Container[str]) -> list[Card]:

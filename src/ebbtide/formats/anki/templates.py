@@ -37,23 +37,22 @@ class Filling:
     Attributes:
         number: The card's ordinal plus one, which for a cloze card is the number of its deletions.
         to_type: The field that the question asks to have typed.
+        hidden: The deletions that the card hides.
         clozes: Each text with deletions, as this card shows it.
     """
 
     fields: Mapping[str, str]
     number: int
     to_type: str = ""
+    hidden: list[str] = field(default_factory=list)
     clozes: dict[str, Clozed] = field(default_factory=dict)
 
     def cloze(self, text: str) -> Clozed:
         """Work out a text's deletions once for both sides."""
         if text not in self.clozes:
-            self.clozes[text] = clozed(text, self.number)
+            self.clozes[text] = cloze = clozed(text, self.number)
+            self.hidden += cloze.hidden
         return self.clozes[text]
-
-    def hidden(self) -> list[str]:
-        """List the deletions that the card has hidden."""
-        return [deletion for cloze in self.clozes.values() for deletion in cloze.hidden]
 
 
 class _Field(NamedTuple):
@@ -73,26 +72,29 @@ class Face:
 
     def __init__(self, template: str, *, is_question: bool) -> None:
         self._is_question = is_question
-        self._steps = _parse(template)
-        self.fields = [step.name for step in self._steps if isinstance(step, _Field)]
-        self.names = {step.name for step in self._steps if not isinstance(step, str)}
+        steps = _parse(template)
+        self._constant = [step if isinstance(step, str) else "" for step in steps]
+        self._variable = [(at, step) for at, step in enumerate(steps) if not isinstance(step, str)]
+        self.fields = [step.name for step in steps if isinstance(step, _Field)]
+        self.names = {step.name for step in steps if not isinstance(step, str)}
 
-    def fill(self, filling: Filling, place: str) -> str:
+    def fill(self, filling: Filling, budget: limits.Budget) -> str:
         """Render the side as HTML, not yet sanitised. `{{FrontSide}}` is left empty."""
-        parts, size, resume = [], 0, 0
-        for at, step in enumerate(self._steps):
+        parts, size, resume = self._constant.copy(), 0, 0
+        for at, step in self._variable:
             if at < resume:
                 continue
-            if isinstance(step, str):
-                parts.append(step)
-            elif isinstance(step, _Field):
+            if isinstance(step, _Field):
                 text = filling.fields.get(step.name, "")
-                parts.append(self._filtered(text, step.filters, filling) if step.filters else text)
-                size += len(parts[-1])
-                limits.FIELD_CHARACTERS.check(size, place)
+                parts[at] = text = self._filtered(text, step.filters, filling) if step.filters else text
+                if (size := size + len(text)) > limits.FIELD_CHARACTERS.most:
+                    limits.FIELD_CHARACTERS.check(size, budget.place)
             elif _is_filled(step.name, filling) != step.if_filled:
                 resume = step.end
-        return "".join(parts)
+                parts[at:resume] = [""] * len(parts[at:resume])
+        html = "".join(parts)
+        budget.spend(len(html) + len(parts))
+        return html
 
     def _filtered(self, text: str, filters: tuple[str, ...], filling: Filling) -> str:
         if "type" in filters:

@@ -1,0 +1,199 @@
+import io
+import zipfile
+
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ebbtide.errors import InputError
+from ebbtide.formats import limits
+from ebbtide.formats.decks import read_deck, read_deck_bytes, read_deck_text
+
+NUMBERS = [("uno", "one"), ("dos", "two"), ("tres", "three")]
+
+
+def pairs(deck):
+    return [(card.question, card.answer) for card in deck.cards if card.cue == "forward"]
+
+
+def noticed(deck, words):
+    return any(words in notice for notice in deck.notices)
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("between_cards", ["\n", "\r\n", "\r", ";", "\n\n", "%%", "|||", "\n---\n", "<card>"])
+def test_quizlets_separators_are_found(between_cards):
+    for separator in ["\t", ",", " - ", " = ", "::", "##", "=>", ": ", "<def>", "@", "-"]:
+        text = between_cards.join(separator.join(pair) for pair in NUMBERS)
+        assert pairs(read_deck_text(text)) == pairs(read_deck_text(text + between_cards)) == NUMBERS, text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a\tx; y", [("a", "x; y")]),
+        ("gehen,to go, to walk", [("gehen", "to go, to walk")]),
+        ("gehen,to go, to walk\nlaufen,to run, to jog", [("gehen", "to go, to walk"), ("laufen", "to run, to jog")]),
+        ("ratio,1:2", [("ratio", "1:2")]),
+        ("noon,12:00\n12:30,half past", [("noon", "12:00"), ("12:30", "half past")]),
+        ("big, large - grande\nx-ray - rayo", [("big, large", "grande"), ("x-ray", "rayo")]),
+        ("#1\tfirst\n# of legs\tsix", [("#1", "first"), ("# of legs", "six")]),
+        ('a\t"open\nb\tsix feet 5"\nc\t"shut"', [("a", '"open'), ("b", 'six feet 5"'), ("c", '"shut"')]),
+        ('a,"open\nb,plain', [("a", '"open'), ("b", "plain")]),
+        ("a\tone\ntwo, 2\nthree\nb\tx", [("a", "one\ntwo, 2\nthree"), ("b", "x")]),
+        ("a\tone\ntwo;b\tx; y;c\tz;d\tw;", [("a", "one\ntwo"), ("b", "x; y"), ("c", "z"), ("d", "w")]),
+        ("a,x\nand, more\n\nb,y\n\nc,z\n\n", [("a", "x\nand, more"), ("b", "y"), ("c", "z")]),
+        ("uno\none\n\ndos\ntwo, 2\n\ntres\nthree", [("uno", "one"), ("dos", "two, 2"), ("tres", "three")]),
+        ("if\tif(x);\nfor\tfor(a;b;c);", [("if", "if(x);"), ("for", "for(a;b;c);")]),
+        ("a\t<b>x</b> &amp;\nb\t=1+1", [("a", "<b>x</b> &amp;"), ("b", "=1+1")]),
+        ("question\tpregunta\nanswer\trespuesta", [("question", "pregunta"), ("answer", "respuesta")]),
+        ("español\tSpanish\ninglés\tEnglish", [("español", "Spanish"), ("inglés", "English")]),
+        ("NA\tnull\n007\t1.50", [("NA", "null"), ("007", "1.50")]),
+        ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
+        ("```\nuno\tone\n```\n", [("uno", "one")]),
+    ],
+)
+def test_punctuation_in_cards_stays_text(text, expected):
+    assert pairs(read_deck_text(text)) == expected
+
+
+def test_a_continued_definition_is_noticed():
+    assert noticed(read_deck_text("a\tone\ntwo\nb\tx"), "line 2")
+
+
+def test_two_readings_are_noticed_and_the_option_chooses():
+    text = "a,b;c\nd,e;f\n"
+    assert noticed(read_deck_text(text), "--separator")
+    assert pairs(read_deck_text(text, separator="semicolon")) == [("a,b", "c"), ("d,e", "f")]
+
+
+def test_any_separators_can_be_given():
+    assert pairs(read_deck_text("uno IS one AND dos IS two", separator=" IS ", card_separator=" AND ")) == NUMBERS[:2]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_usual_encodings_are_read(read, encoding):
+    cards = [("el niño", "the boy"), ("el corazón", "the heart"), ("¿qué día es?", "what day is it?")]
+    assert pairs(read("\n".join(map("\t".join, cards)).encode(encoding))) == cards
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "uno,one\ndos,two\ntres,three\n",
+        "Term,Definition\nuno,one\ndos,two\ntres,three\n",
+        " BACK ; Front \none;uno\n;\ntwo;dos\nthree;tres\n",
+        'sep=;\n"uno";"one"\n"dos";"two"\n"tres";"three"\n',
+        "My list,\nSaved:,today\n\nSpanish,English\nuno,one\ndos,two\nSpanish,English\ntres,three\n",
+        "Numbers\nuno, one\ndos, two\ntres, three\n",
+        ",uno,,one,\n,dos,,two,\n,tres,,three,\n",
+        "id,word,notes,meaning\n1,uno,,one\n2,dos,,two\n3,tres,x,three\n",
+        ",front,back\n0,uno,one\n1,dos,two\n2,tres,three\n",
+        "1,uno,one\n2,dos,two\n3,tres,three\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_is_saved(read, text):
+    assert pairs(read(text, "deck.csv")) == NUMBERS
+
+
+def test_quoted_cells_and_stray_quotes_can_share_a_table(read):
+    deck = read('a,"open\nb,"x, y"\nc,"say ""hi""\nagain"\nd,5" nail\n', "deck.csv")
+    assert pairs(deck) == [("a", '"open'), ("b", "x, y"), ("c", 'say "hi"\nagain'), ("d", '5" nail')]
+
+
+def test_an_unquoted_comma_stays_in_the_last_column(read):
+    deck = read('term,definition\ngehen,to go, to walk\nsein,"to be, to exist"\n', "deck.csv")
+    assert pairs(deck) == [("gehen", "to go, to walk"), ("sein", "to be, to exist")]
+
+
+def test_an_unknown_header_is_noticed_and_the_option_decides(read):
+    text = "Bone,Place\nulna,arm\n"
+    assert noticed(read(text, "deck.csv"), "--header")
+    assert pairs(read(text, "deck.csv", header=True)) == [("ulna", "arm")]
+    assert pairs(read(text, "deck.csv", question="place", answer=1)) == [("arm", "ulna")]
+    assert pairs(read("front,back\nup,down\n", "deck.csv", header=False))[0] == ("front", "back")
+
+
+def test_further_columns_are_optional_cues_that_do_not_give_the_term_away(read):
+    deck = read("word,meaning,example,tags\nsol,sun,El Sol solo sale.,sky day\nmar,sea,,\n", "deck.csv")
+    assert [(card.item, card.cue, card.question, card.answer, card.optional) for card in deck.cards] == [
+        ("sol", "forward", "sol", "sun", False),
+        ("sol", "backward", "sun", "sol", True),
+        ("sol", "example", "El [...] solo sale.", "sol", True),
+        ("mar", "forward", "mar", "sea", False),
+        ("mar", "backward", "sea", "mar", True),
+    ]
+    assert deck.cards[0].tags == ("sky", "day")
+
+
+def test_a_longer_later_row_keeps_every_field(read):
+    deck = read("a,1\nb,2\nc,3,x,y\n", "deck.csv")
+    assert [card.question for card in deck.cards if card.item == "c"] == ["c", "3", "x", "y"]
+
+
+def test_ids_are_unique_and_rows_that_make_no_card_are_noticed():
+    deck = read_deck_text("banco\tbank\nbanco\tbench\nbanco (2)\tseat\nbanco\tbank\nsolo\t\n")
+    assert [card.item for card in deck.cards if card.cue == "forward"] == ["banco", "banco (2)", "banco (2) (2)"]
+    assert noticed(deck, "repeats of earlier rows: line 4")
+    assert noticed(deck, 'line 5 "solo"')
+
+
+def test_a_workbook_is_read_from_its_likeliest_sheet():
+    data = workbook(About=[["By", "me"]], Words=[["Event", "Year"], ["a", 1066], ["b", 1492], ["c", 1789]])
+    deck = read_deck_bytes(data, "C:\\fakepath\\History.XLSX")
+    assert (deck.name, pairs(deck)) == ("History", [("a", "1066"), ("b", "1492"), ("c", "1789")])
+    assert noticed(deck, "--sheet")
+    assert pairs(read_deck_bytes(data, "history.xlsx", sheet="about")) == [("By", "me")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "no row with both"),
+        ("just\nsome\nwords", {}, "--separator"),
+        ("term,definition\n", {}, "no row with both"),
+        ('[{"front": "a", "back": "b"}]', {}, "not a list of cards"),
+        ("term,definition\na,b", {"answer": "back"}, 'no column "back"; pick one of "term", "definition"'),
+        ("a,b", {"encoding": "nonsense"}, "--encoding"),
+        ("a\t" + "x" * 100_001, {}, "limit of 100,000 characters"),
+        (b"PK\x03\x04 cut short", {}, "damaged"),
+        (workbook(Words=[["a", "b"]]), {"sheet": "Other"}, 'one of "Words"'),
+    ],
+    ids=range(9),
+)
+def test_bad_input_is_refused_with_a_remedy(read, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content, **options)
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="is not there"):
+        read_deck(tmp_path / "gone.txt")
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", limits.TEXT_BYTES._replace(most=10_000))
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 10_001)
+    with pytest.raises(InputError, match="limit"):
+        read_deck_bytes(file.getvalue(), "deck.xlsx")
+
+
+@given(st.text('ab1\t\n ,;"#:-=|'), st.sampled_from(["deck.txt", "deck.csv"]))
+def test_any_text_gives_distinct_cards_or_a_message(text, file):
+    try:
+        deck = read_deck_bytes(text.encode(), file)
+    except InputError:
+        return
+    assert len({(card.item, card.cue) for card in deck.cards if card.question and card.answer}) == len(deck.cards) > 0

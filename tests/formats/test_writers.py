@@ -1,0 +1,103 @@
+import csv
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ebbtide.errors import InputError
+from ebbtide.formats.decks import read_deck, read_deck_text
+from ebbtide.formats.writers import write_deck, write_fsrs_csv
+from ebbtide.study.deck import Card, Deck, word_pair
+
+START = datetime(2025, 3, 1, 12, tzinfo=UTC)
+GAP = '<span class="cloze">[...]</span> sting'
+CARDS = [
+    Card("perro", "perro", 'dog, "hound"\n<b>&', deck="Mine", tags=("a", "b::c")),
+    Card("perro", 'dog, "hound"\n<b>&', "perro", "backward", deck="Mine", tags=("a", "b::c"), suspended=True),
+    Card("bees", "[...] sting", "Bees sting", "cloze2", "Bees", GAP, deck="Mine::Sub"),
+    Card("a:b", "", "=1+1", question_media=("é.png",), answer_media=("one.mp3",), deck="Mine"),
+]
+ANSWERS = pl.DataFrame(
+    [
+        ("perro", "forward", START, 1, "recall", 3000),
+        ("bees", "cloze2", START, 4, "recall", None),
+        ("perro", "forward", START + timedelta(minutes=1), 3, "choice", 2000),
+        ("perro", "forward", START + timedelta(days=1), None, "study", None),
+        ("perro", "forward", START + timedelta(days=3), 1, "recall", 5000),
+        ("perro", "forward", START + timedelta(days=3, minutes=9), 3, "recall", 5000),
+    ],
+    ["item", "cue", "time", "grade", "format", "duration_ms"],
+    orient="row",
+)
+DECK = Deck("Mine", CARDS, {"é.png": b"picture", "one.mp3": b"sound"}, ANSWERS)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".apkg"])
+def test_every_card_survives_a_round_trip(tmp_path, suffix):
+    write_deck(DECK, tmp_path / f"out{suffix}")
+    assert read_deck(tmp_path / f"out{suffix}").cards == CARDS
+
+
+def test_a_word_list_has_a_row_for_each_pair_and_no_formula(tmp_path):
+    write_deck(read_deck_text("-ito\tsmall\nsum\t=1+1\n"), tmp_path / "out.csv")
+    rows = list(csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert rows == [["question", "answer"], ["'-ito", "small"], ["sum", "'=1+1"]]
+
+
+SIDES = st.lists(st.sampled_from([*"aé1,;\t\n\"'=#-| ", "question", "answer", "<br>"]), min_size=1, max_size=5)
+TEXTS = SIDES.map("".join).map(str.strip).filter(bool)
+
+
+@given(st.dictionaries(TEXTS, TEXTS, min_size=1, max_size=4), st.sampled_from([".csv", ".tsv"]))
+def test_any_word_list_survives_a_round_trip(words, suffix):
+    cards = [card for term, definition in words.items() for card in word_pair(term, term, definition)]
+    with TemporaryDirectory() as folder:
+        write_deck(Deck("x", cards), Path(folder, f"out{suffix}"))
+        assert read_deck(Path(folder, f"out{suffix}")).cards == cards
+
+
+def test_anki_imports_cards_media_and_history_once(tmp_path, anki):
+    write_deck(DECK, tmp_path / "out.apkg")
+    anki.take(tmp_path / "out.apkg")
+    anki.take(tmp_path / "out.apkg")
+    assert (anki.note_count(), anki.card_count(), len(anki.find_cards("is:suspended"))) == (3, 4, 1)
+    assert anki.db.all("select ease, type from revlog order by id") == [[1, 0], [4, 0], [3, 0], [1, 1], [3, 2]]
+    assert len(anki.find_cards("is:review deck:Mine")) == 2
+    assert (tmp_path / "anki/collection.media/é.png").read_bytes() == b"picture"
+    assert not anki.media.check().missing
+    assert not anki.get_empty_cards().notes
+    back = read_deck(anki.export())
+    assert (back.cards, dict(back.media)) == (CARDS, DECK.media)
+
+
+def test_two_decks_with_the_same_term_stay_apart_in_anki(tmp_path, anki):
+    for name, text in ("Spanish", "pan\tbread"), ("Polish", "pan\tsir"):
+        write_deck(read_deck_text(text, name), tmp_path / "out.apkg")
+        anki.take(tmp_path / "out.apkg")
+    assert sorted(anki.get_note(id_)["Back"] for id_ in anki.find_notes("")) == ["bread", "sir"]
+
+
+def test_an_optional_card_goes_to_anki_only_once_answered(tmp_path):
+    deck = read_deck_text("perro\tdog\ngato\tcat\n")
+    answers = pl.DataFrame({"item": ["gato"], "cue": ["backward"], "time": [START], "correct": [True]})
+    write_deck(replace(deck, answers=answers), tmp_path / "out.apkg")
+    assert [card.question for card in read_deck(tmp_path / "out.apkg").cards] == ["perro", "gato", "cat"]
+
+
+def test_fsrs_csv_has_ratings_and_states_but_no_study_rows(tmp_path):
+    write_fsrs_csv(ANSWERS, tmp_path / "fsrs.csv")
+    table = pl.read_csv(tmp_path / "fsrs.csv")
+    assert table.columns == ["card_id", "review_time", "review_rating", "review_state", "review_duration"]
+    expected = [(1, 1, 0, 3000), (2, 4, 0, 0), (1, 3, 1, 2000), (1, 1, 2, 5000), (1, 3, 3, 5000)]
+    assert table.drop("review_time").rows() == expected
+    assert table["review_time"][0] == START.timestamp() * 1000
+
+
+def test_an_unknown_suffix_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"\.apkg"):
+        write_deck(DECK, tmp_path / "out.doc")
