@@ -20,8 +20,9 @@ def paper():
 
 def test_sampled_answers_are_right_as_often_as_their_model_predicts():
     model = ebbtide.load_model("rpl")
-    (block,) = sample_log(model, 30_000, ("recall", "true_false"), np.random.default_rng(0)).blocks
-    p, right = predict_block(model, block), block.answers["grade"] > 1
+    blocks = sample_log(model, 30_000, ("recall", "true_false"), np.random.default_rng(0)).blocks
+    p = np.concatenate([predict_block(model, block) for block in blocks])
+    right = np.concatenate([block.answers["grade"] > 1 for block in blocks])
     for rows in np.array_split(np.argsort(p), 4):
         assert right[rows].mean() == pytest.approx(p[rows].mean(), abs=0.02)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
+from threadpoolctl import threadpool_limits
 
 from ebbtide.errors import InputError
 from ebbtide.testing_effect.design import SO, TS, Design, Floats, draw_materials
@@ -79,12 +80,13 @@ def run(
     design = design if isinstance(design, Design) else Design(design)
     batch_size = math.ceil(_WEIGHTS_IN_A_BATCH / max(design.items, 10) ** 2)
     by_condition = np.empty((runs, 2))
-    for first in range(0, runs, batch_size):
-        batch = by_condition[first : first + batch_size]
-        rng = np.random.default_rng([seed, first])
-        network = Network(draw_materials(design, hypothesis.distractors, len(batch), rng), hypothesis)
-        network.train()
-        batch[:] = network.errors().reshape(len(batch), -1, 2).mean(axis=1)
+    with threadpool_limits(1, "blas"):  # on matrices this small, BLAS's threads only wait for each other
+        for first in range(0, runs, batch_size):
+            batch = by_condition[first : first + batch_size]
+            rng = np.random.default_rng([seed, first])
+            network = Network(draw_materials(design, hypothesis.distractors, len(batch), rng), hypothesis)
+            network.train()
+            batch[:] = network.errors().reshape(len(batch), -1, 2).mean(axis=1)
     return Result(by_condition[:, SO], by_condition[:, TS])
 
 
