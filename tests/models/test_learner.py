@@ -142,3 +142,16 @@ def test_a_bad_answer_is_refused_whole(arguments, message):
         learner.record("perro", id="a", **arguments)
     assert (len(learner), "a" in learner) == (0, False)
     assert learner.log().schema["time"] == pl.Datetime("us", "UTC")
+
+
+def test_ids_that_came_in_bulk_work_like_any_others():
+    answers, learner = random_answers(6000, learners=1), Learner("rpl")
+    learner.extend(answers.head(2500))
+    learner.record("perro", True, id="é")
+    assert np.isnan(learner.extend(answers)).sum() == 2500
+    learner = Learner.resume(learner.snapshot(), "rpl")
+    assert all(id in learner for id in ["é", *answers["id"]])
+    assert not any(id in learner for id in ["", "a", "a59999", "\N{SNOWMAN}"])
+    assert (learner.last_id, learner.undo("a17"), learner.undo(), learner.last_id) == ("a5999", True, True, "a5998")
+    assert not learner.record("perro", True, id="a17")
+    assert set(learner.log()["id"]) == {"é", *answers["id"]} - {"a17", "a5999"}

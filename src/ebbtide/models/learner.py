@@ -65,7 +65,8 @@ class Learner:
         timeline, time, outcome = self._timeline, seconds(at), arguments.checked_grade(correct, grade)
         kind = arguments.answer_format(format, outcome > 0, grade is not None)
         options, duration = arguments.checked_options(kind, options), arguments.checked_duration(duration_ms)
-        if (key := None if id is None else str(id)) in timeline.journal.ids:
+        key = None if id is None else str(id)
+        if key is not None and timeline.journal.ids.get(key) is not None:
             return False
         card, deck = timeline.catalog.card(item, cue), timeline.catalog.deck(deck)
         timeline.append(key, time, card, deck, duration, kind, options, outcome, bool(feedback) or kind == STUDY)
@@ -164,6 +165,12 @@ class Learner:
         model = load_model(model)
         return cls._with(model, saving.resume(snapshot, model))
 
+    @property
+    def last_id(self) -> str | None:
+        """The id of the answer that `undo` would take back, if there is one and it has an id."""
+        journal, position = self._timeline.journal, self._find(None)
+        return None if position is None else journal.ids.of(journal.serials[position])
+
     def __len__(self) -> int:
         return self._timeline.journal.count
 
@@ -172,7 +179,7 @@ class Learner:
 
     def __contains__(self, id: Id) -> bool:
         """Tell whether an answer with this id was ever recorded."""
-        return str(id) in self._timeline.journal.ids
+        return self._timeline.journal.ids.get(str(id)) is not None
 
     def __repr__(self) -> str:
         return f"<Learner of {len(self)} answers under {self.model.name}>"

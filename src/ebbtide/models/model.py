@@ -70,7 +70,7 @@ class Model:
     @cached_property
     def fingerprint(self) -> str:
         """A key for cached state: a hash of the values, and of the code that turns answers into state."""
-        digest = hashlib.sha256(f"{self.name} {source_hash('ebbtide.models.live.timeline')}".encode())
+        digest = hashlib.sha256(f"{self.name} {source_hash('ebbtide.models.live.saving')}".encode())
         for values in self.parameters:
             digest.update(repr(np.shape(values)).encode() + np.asarray(values).tobytes())
         digest.update(repr(sorted(self.difficulty.items())).encode())

@@ -6,8 +6,9 @@ from itertools import starmap
 import numpy as np
 from numpy.typing import NDArray
 
+from ebbtide.compiled import kernel
 from ebbtide.errors import InputError
-from ebbtide.models.contract import Memory, Records
+from ebbtide.models.contract import Floats, Memory, Records
 from ebbtide.models.encoding import MAX_CUES, join_ring, too_many_cues
 from ebbtide.models.model import Model
 
@@ -30,20 +31,23 @@ class Catalog:
         self.memory = model.family.blank_memory(cards=8, decks=2)
         self.most_cues = 1
         self._model = model
-        self._items: dict[str, tuple[int, int, int]] = {}  # the item's number, its newest card, how many it has
+        self._first_cards: dict[str, int] = {}  # an item has the number of its first card
+        self._cue_counts: dict[str, int] = {}  # only of items with several
+        self._unlinked: list[str] = []  # the items of the newest cards, until `_link`
 
     def card(self, item: Id, cue: Id) -> int:
         """Return a card's number, giving it one if it is new."""
-        key = str(item), str(cue)
-        if (number := self.cards.get(key)) is not None:
-            return number
-        if item is None or cue is None or not all(key):
-            raise InputError(f"item={item!r}, cue={cue!r} does not name a card; neither may be empty")
-        return self._add(*key)
+        number = self._number(item, cue)
+        if self._unlinked:
+            self._link()
+        return number
 
     def numbers(self, cards: Iterable[tuple[Id, Id]]) -> NDArray[np.int32]:
         """Return the number of each item and cue."""
-        return np.fromiter(starmap(self.card, cards), np.int32)
+        try:
+            return np.fromiter(starmap(self._number, cards), np.int32)
+        finally:
+            self._link()
 
     def deck(self, deck: Id | None) -> int:
         """Return a deck's number, giving it one if it is new."""
@@ -54,18 +58,28 @@ class Catalog:
             self._grow(len(self.memory.cards), 2 * number)
         return number
 
-    def _add(self, item: str, cue: str) -> int:
+    def _number(self, item: Id, cue: Id) -> int:
+        key = name, label = str(item), str(cue)
+        if (card := self.cards.get(key)) is not None:
+            return card
+        if item is None or cue is None or not name or not label:
+            raise InputError(f"item={item!r}, cue={cue!r} does not name a card; neither may be empty")
         card = len(self.cards)
-        item_number, sibling, cues = self._items.get(item) or (len(self._items), -1, 0)
-        if cues == MAX_CUES:
-            raise too_many_cues(item)
-        if card == len(self.memory.cards):
-            self._grow(2 * card, len(self.memory.decks))
-        join_ring(self.memory.links, card, item_number, sibling, self._model.difficulty.get(item, 0.0))
-        self.cards[item, cue], self._items[item] = card, (item_number, card, cues + 1)
-        if cues == self.most_cues:
-            self.most_cues += 1
+        if self._first_cards.setdefault(name, card) != card:
+            if (cues := self._cue_counts.get(name, 1) + 1) > MAX_CUES:
+                raise too_many_cues(name)
+            self._cue_counts[name], self.most_cues = cues, max(self.most_cues, cues)
+        self.cards[key] = card
+        self._unlinked.append(name)
         return card
+
+    def _link(self) -> None:
+        if len(self.cards) > len(self.memory.cards):
+            self._grow(max(len(self.cards), 2 * len(self.memory.cards)), len(self.memory.decks))
+        items = np.array([self._first_cards[item] for item in self._unlinked], np.int64)
+        difficulties = np.array([self._model.difficulty.get(item, 0.0) for item in self._unlinked], np.float64)
+        _join_rings(self.memory.links, len(self.cards) - len(items), items, difficulties)
+        self._unlinked.clear()
 
     def _grow(self, cards: int, decks: int) -> None:
         smaller, self.memory = self.memory, self._model.family.blank_memory(cards, decks)
@@ -74,7 +88,7 @@ class Catalog:
 
     def save_state(self) -> tuple[bytes, ...]:
         """Copy what answers have changed."""
-        sizes = Memory(1, len(self.decks), len(self._items), len(self.cards), len(self.cards), links=0)
+        sizes = Memory(1, len(self.decks), len(self.cards), len(self.cards), len(self.cards), links=0)
         return tuple(_bytes(records[:size]).tobytes() for records, size in zip(self.memory, sizes, strict=True))[:-1]
 
     def restore_state(self, state: tuple[bytes, ...]) -> None:
@@ -83,6 +97,12 @@ class Catalog:
             _bytes(records)[:] = 0
         for records, saved in zip(self.memory, state, strict=False):
             _bytes(records)[: len(saved)] = np.frombuffer(saved, np.uint8)
+
+
+@kernel
+def _join_rings(links: Records, first_card: int, items: NDArray[np.int64], difficulties: Floats) -> None:
+    for new, item in enumerate(items):
+        join_ring(links, first_card + new, item, item if item != first_card + new else -1, difficulties[new])
 
 
 def _bytes(records: Records) -> Records:

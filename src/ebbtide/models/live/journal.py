@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ebbtide.errors import InputError
 from ebbtide.models.contract import ANSWER, Records
+from ebbtide.models.live.ids import AnswerIds
 
 
 class Journal:
@@ -17,7 +18,6 @@ class Journal:
     Attributes:
         rows: `ANSWER` records, of which the first `count` are in use.
         serials: The serial number of each row.
-        ids: The serial number of every answer that came with an id, undone ones too.
         recorded: How many serial numbers have been given out.
         in_order: How many leading rows are known to be in time order.
         latest: No row is later than this.
@@ -26,7 +26,7 @@ class Journal:
     def __init__(self) -> None:
         self.rows: Records = np.zeros(8, ANSWER)
         self.serials = np.zeros(8, np.int64)
-        self.ids: dict[str, int] = {}
+        self.ids = AnswerIds()
         self.count = self.recorded = self.in_order = 0
         self.latest = -np.inf
 
@@ -37,7 +37,7 @@ class Journal:
             self._reserve(1)
         self.serials[position] = self.recorded
         if id is not None:
-            self.ids[id] = self.recorded
+            self.ids.recent[id] = self.recorded
         if time >= self.latest:
             self.latest = time
             self.in_order += self.in_order == position
@@ -74,9 +74,9 @@ class Journal:
         serials = self.serials[: self.count]
         if id is None:
             return int(serials.argmax()) if self.count else None
-        if id not in self.ids:
+        if (serial := self.ids.get(id)) is None:
             raise InputError(f'no answer has the id "{id}"')
-        matches = np.flatnonzero(serials == self.ids[id])
+        matches = np.flatnonzero(serials == serial)
         return int(matches[0]) if len(matches) else None
 
     def remove(self, position: int) -> None:

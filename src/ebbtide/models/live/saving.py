@@ -26,7 +26,7 @@ def to_json(model: Model, timeline: Timeline) -> str:
         "version": VERSION,
         "model": model.name if model is built_in(model.name) else to_document(model),
         "answers": answers.to_dict(as_series=False),
-        "undone": sorted(timeline.journal.ids.keys() - set(answers["id"])),
+        "undone": sorted(set(timeline.journal.ids.table()["id"]) - set(answers["id"])),
     }
     return json.dumps(document, ensure_ascii=False)
 
@@ -45,7 +45,7 @@ def from_json(text: str | bytes, model: ModelSource) -> tuple[Model, Timeline]:
     timeline = Timeline(model)
     if answers.height:
         add_answers(timeline, read_log(answers).answers)
-    timeline.journal.ids.update(dict.fromkeys(undone, -1))
+    timeline.journal.ids.recent.update(dict.fromkeys(undone, -1))
     return model, timeline
 
 
@@ -56,13 +56,15 @@ def snapshot(model: Model, timeline: Timeline) -> bytes:
     timeline.rewind()
     timeline.seek(journal.count)
     position, state = timeline.checkpoint
-    parts = [journal.rows[: journal.count].tobytes(), journal.serials[: journal.count].tobytes(), *state]
+    journal.ids.compact()
+    bulk_ids = b"" if journal.ids.bulk is None else journal.ids.bulk.write_ipc(None, compression="lz4").getvalue()
+    parts = [journal.rows[: journal.count].tobytes(), journal.serials[: journal.count].tobytes(), bulk_ids, *state]
     header = {
         "fingerprint": model.fingerprint,
-        "cards": list(catalog.cards),
+        "items": [item for item, _ in catalog.cards],
+        "cues": [cue for _, cue in catalog.cards],
         "decks": list(catalog.decks),
-        "ids": list(journal.ids),
-        "serials": list(journal.ids.values()),
+        "ids": journal.ids.recent,
         "recorded": journal.recorded,
         "checkpoint": position,
         "sizes": [len(part) for part in parts],
@@ -77,14 +79,14 @@ def resume(data: bytes, model: Model) -> Timeline:
     edges = list(accumulate(header["sizes"], initial=end + 1))
     if header["fingerprint"] != model.fingerprint or edges[-1] != len(data):
         raise InputError("this snapshot is cut short, or from another model or release; replay the answers instead")
-    rows, serials, *state = (data[start:stop] for start, stop in pairwise(edges))
+    rows, serials, bulk_ids, *state = (data[start:stop] for start, stop in pairwise(edges))
     timeline = Timeline(model)
     journal, catalog = timeline.journal, timeline.catalog
-    catalog.numbers(header["cards"])
+    catalog.numbers(zip(header["items"], header["cues"], strict=True))
     for deck in header["decks"]:
         catalog.deck(deck)
     journal.add_all(np.frombuffer(rows, ANSWER), np.frombuffer(serials, np.int64))
-    journal.ids = dict(zip(header["ids"], header["serials"], strict=True))
+    journal.ids.recent, journal.ids.bulk = header["ids"], pl.read_ipc(bulk_ids).rechunk() if bulk_ids else None
     journal.in_order, journal.recorded = journal.count, header["recorded"]
     timeline.checkpoint = header["checkpoint"], tuple(state)
     timeline.rewind()

@@ -17,28 +17,19 @@ def add_answers(timeline: Timeline, answers: pl.DataFrame) -> Floats:
     """Add the answers of a checked log, skipping known ids; return what was predicted for each."""
     journal, p = timeline.journal, np.full(answers.height, np.nan)
     first_serial = journal.recorded
-    fresh, ids = _fresh_rows(answers["id"], journal.ids)
-    if not fresh:
+    fresh = ~journal.ids.known(answers["id"])
+    if not fresh.any():
         return p
-    _enter(timeline, answers if len(fresh) == answers.height else answers[fresh])
-    journal.ids.update((id, first_serial + place) for id, place in ids.items())
+    answers = answers if fresh.all() else answers.filter(fresh)
+    _enter(timeline, answers)
+    journal.ids.add_all(answers["id"], first_serial + np.arange(answers.height))
     timeline.settle()
     serials = journal.serials[: journal.count] - first_serial
     first = int(np.argmax(serials >= 0))
     timeline.seek(first)
     added = serials[first:] >= 0
-    p[np.asarray(fresh)[serials[first:][added]]] = timeline.advance(journal.count)[added]
+    p[np.flatnonzero(fresh)[serials[first:][added]]] = timeline.advance(journal.count)[added]
     return p
-
-
-def _fresh_rows(ids: pl.Series, known: dict[str, int]) -> tuple[list[int], dict[str, int]]:
-    """Return the rows that are not retries, and for those with an id, their place among them."""
-    rows: list[int] = []
-    places: dict[str, int] = {}
-    for row, id in enumerate(ids.to_list()):
-        if id is None or (id not in known and places.setdefault(id, len(rows)) == len(rows)):
-            rows.append(row)
-    return rows, places
 
 
 def _enter(timeline: Timeline, answers: pl.DataFrame) -> None:
@@ -46,9 +37,12 @@ def _enter(timeline: Timeline, answers: pl.DataFrame) -> None:
     if others or len(block.learners) > 1:
         raise InputError("these answers are from several learners; filter the log to one")
     catalog, rows = timeline.catalog, block.answers
-    rows["card"] = catalog.numbers(block.card_ids("item", "cue").iter_rows())[rows["card"]]
-    _, firsts, decks = np.unique(rows["deck"], return_index=True, return_inverse=True)
-    rows["deck"] = np.array([catalog.deck(name) for name in answers["deck"].gather(block.rows[firsts])])[decks]
+    rows["card"] = catalog.numbers(zip(*map(pl.Series.to_list, block.card_ids("item", "cue")), strict=True))[
+        rows["card"]
+    ]
+    row_of_deck = np.full(block.learners[0]["decks"], block.rows[0])
+    row_of_deck[rows["deck"]] = block.rows
+    rows["deck"] = np.array([catalog.deck(name) for name in answers["deck"].gather(row_of_deck)])[rows["deck"]]
     timeline.journal.add_all(rows, timeline.journal.recorded + block.rows.astype(np.int64))
 
 
@@ -62,7 +56,7 @@ def answer_table(timeline: Timeline) -> pl.DataFrame:
     """List the answers as a log, in the order they were recorded."""
     journal, catalog = timeline.journal, timeline.catalog
     order = journal.serials[: journal.count].argsort()
-    rows, ids = journal.rows.take(order), {serial: id for id, serial in journal.ids.items()}
+    rows, serials = journal.rows.take(order), pl.DataFrame({"serial": journal.serials[order]})
     grade = pl.Series("grade", rows["grade"]).replace(0, None)
     columns = [
         timestamps("time", rows["time"]),
@@ -73,7 +67,7 @@ def answer_table(timeline: Timeline) -> pl.DataFrame:
         pl.Series("feedback", rows["feedback"]),
         (pl.Series("duration_ms", rows["duration"]).cast(pl.Float64) * 1e3).round_sig_figs(7).replace(0, None),
         pl.Series("deck", list(catalog.decks), pl.String).gather(rows["deck"]),
-        pl.Series("id", list(map(ids.get, journal.serials[order].tolist())), pl.String),
+        serials.join(journal.ids.table(), on="serial", how="left", maintain_order="left")["id"],
     ]
     cards: pl.DataFrame = card_table(catalog)[rows["card"]]
     return cards.hstack(columns)
