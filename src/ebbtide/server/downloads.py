@@ -18,7 +18,7 @@ FILE: dict[str, Any] = {
 class Download(FileResponse):
     """What `write` puts at a temporary path, which goes however the response ends.
 
-    With a `media_type` it is for the browser to show. Without, it is to be saved, and the path has the suffix of `name`.
+    With a `media_type` it is for the browser to show. Without, it is to be saved, and the path has `name`'s suffix.
     """
 
     def __init__(self, name: str, write: Callable[[Path], object], media_type: str | None = None) -> None:

@@ -1,13 +1,11 @@
 """`ebbtide serve`: the study app and the HTTP API."""
 
-import sys
 import webbrowser
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ebbtide.cli.console import warn
 from ebbtide.cli.options import ModelName
 from ebbtide.cli.store_options import Db
 from ebbtide.errors import require_extra
@@ -29,8 +27,6 @@ def command(
 ) -> None:
     """Start the study app and the HTTP API."""
     require_extra("web", "fastapi")
-    if sys.stderr.isatty():
-        warn("Starting. The first time takes a minute, while the models compile.")
     from ebbtide.server.serving import serve
 
     def ready(address: str, access: "Access") -> None:

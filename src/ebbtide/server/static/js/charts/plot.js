@@ -17,6 +17,7 @@ const scale = ({ from, to }, start, end) => (value) => start + ((value - from) /
 export function plot(description, across, up, marks) {
   const box = h("div.chart", { role: "img", "aria-label": description });
   new ResizeObserver(([{ contentRect: { width, height } }]) => {
+    if (!width) return; // It has left the page.
     const x = scale(across, MARGIN.left, width - MARGIN.right);
     const y = scale(up, height - MARGIN.bottom, MARGIN.top);
     const stride = Math.ceil((across.ticks.length * LABEL_WIDTH) / width);
