@@ -43,16 +43,17 @@ KINDS = {
 }
 
 FITTED_RPL = rpl.RplParameters(
-    s0=-0.294,
-    s_correct=0.5,
-    s_wrong=-0.5,
-    tau0_correct=2.732,
-    tau0_wrong=2.065,
-    tau_correct=0.754,
-    tau_wrong=0.299,
-    gamma_correct=1.399,
-    gamma_wrong=1.249,
+    s0=-2.149,
+    s_correct=-0.5,
+    s_wrong=0.5,
+    tau0_correct=3.001,
+    tau0_wrong=2.320,
+    tau_correct=0.693,
+    tau_wrong=0.270,
+    gamma_correct=1.465,
+    gamma_wrong=1.069,
 )
+"""Fitted to `lkt_cloze` by `benchmarks/simulated_learners.py`. No policy is tuned on these learners."""
 
 _TRAITS = record(ease=np.float64, known=np.bool_, luck=np.uint64)
 _CLOCK = record(last=np.float64, felt=np.float64)
