@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records
@@ -199,7 +198,8 @@ def _score(runs: list[Floats]) -> Score:
     p = np.array(runs)
     mean = float(p.mean())
     chance = math.sqrt(p.mean(axis=1).var() + (p * (1 - p)).mean() / p.shape[1])
-    worse, better = (float(expit(logit(p) + sign * _RANGE * _MODEL_ERROR).mean()) for sign in (-1, 1))
+    odds = math.exp(_RANGE * _MODEL_ERROR)
+    worse, better = (float((p * factor / (p * factor + 1 - p)).mean()) for factor in (1 / odds, odds))
     low, high = mean - math.hypot(mean - worse, _RANGE * chance), mean + math.hypot(better - mean, _RANGE * chance)
     return Score(mean, max(low, 0.0), min(high, 1.0))
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import Memory, Parameters, Record
 from ebbtide.study.agenda import Agenda, is_owed, is_set_aside, recall_at
@@ -28,31 +30,31 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
     course, usage = agenda.courses[slot.course], memory.usage[slot.card]
     ahead = min(max(course.exam - now, MINUTE), HORIZON)
     gap = max(now - _last_seen(memory, slot.card), 1.0)
-    spacing = course.spacing * math.log(gap / (gap + ahead * math.exp(course.best_gap)))
+    spacing = course.spacing * rough_log(gap / (gap + ahead * course.best_gap))
     p = recall_at(parameters, memory, slot, now)
     rate = (
         spacing
         - _FAIRNESS * min(course.spent / (course.share * agenda.budget), 5.0)
-        - math.log(expected_seconds(agenda.pace, p))
+        - rough_log(expected_seconds(agenda.pace, p))
     )
     if not usage.answers:
         crowding = min(max(course.unseen * agenda.pace.wrong / _seconds_left(agenda, course), 0.02), 1.0)
-        rate += course.novelty * math.log(1 + _DOUBT - p) + course.crowding * math.log(crowding)
+        rate += course.novelty * rough_log(1 + _DOUBT - p) + course.crowding * rough_log(crowding)
         return float(rate + _WANTED)
     later = recall_at(parameters, memory, slot, now + ahead)
     rate += (
         course.review
-        + course.room * math.log(1 + _DOUBT - later)
-        + course.foothold * math.log(_DOUBT + later)
-        + course.fading * math.log(1 + _DOUBT - p)
-        + course.practice * math.log(usage.answers)
-        + course.record * math.log((usage.answers - usage.right + 0.5) / (usage.answers + 1))
-        + course.repetition * math.log(1 + slot.asked)
+        + course.room * rough_log(1 + _DOUBT - later)
+        + course.foothold * rough_log(_DOUBT + later)
+        + course.fading * rough_log(1 + _DOUBT - p)
+        + course.practice * rough_log(usage.answers)
+        + course.record * rough_log((usage.answers - usage.right + 0.5) / (usage.answers + 1))
+        + course.repetition * rough_log(1 + slot.asked)
     )
     if usage.streak > 0:
-        rate += course.streak * math.log(1 + usage.streak)
+        rate += course.streak * rough_log(1 + usage.streak)
         if usage.answers > 1:
-            rate += course.expansion * math.log(gap / (gap + usage.last - usage.previous))
+            rate += course.expansion * rough_log(gap / (gap + usage.last - usage.previous))
         if usage.right == usage.answers:
             rate += course.flawless
     else:
@@ -101,3 +103,11 @@ def _last_seen(memory: Memory, card: int) -> float:
         other = memory.links[other].sibling
         if other == card:
             return last
+
+
+@kernel
+def rough_log(value: float) -> float:
+    """Return a logarithm to within 0.006, from a float's exponent and a parabola, in a fraction of the time."""
+    bits = np.float64(value).view(np.int64)
+    fraction = (bits & (2**52 - 1)) * 2.0**-52
+    return float((bits >> 52) - 1023 + fraction * (1.3466 - 0.3466 * fraction)) * math.log(2)

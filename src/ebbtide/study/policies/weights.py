@@ -11,7 +11,7 @@ class Weights(NamedTuple):
     foothold: float = 0.0
     fading: float = 0.3
     spacing: float = 0.7
-    best_gap: float = -3.0
+    best_gap: float = 0.05
     expansion: float = 0.0
     practice: float = -0.3
     streak: float = -0.5
@@ -28,7 +28,7 @@ class Tuning(NamedTuple):
 
     early: Weights = Weights()
     last: Weights = Weights()
-    retain: Weights = Weights(best_gap=-2.0, review=2.0)
+    retain: Weights = Weights(best_gap=0.14, review=2.0)
 
 
 TUNED = Tuning(
@@ -38,7 +38,7 @@ TUNED = Tuning(
         foothold=1.22,
         fading=0.69,
         spacing=1.39,
-        best_gap=0.76,
+        best_gap=2.14,
         expansion=-0.21,
         practice=-0.25,
         streak=0.01,
@@ -54,7 +54,7 @@ TUNED = Tuning(
         foothold=1.24,
         fading=0.52,
         spacing=2.53,
-        best_gap=-0.25,
+        best_gap=0.78,
         expansion=0.25,
         practice=-0.76,
         streak=-0.90,
@@ -70,7 +70,7 @@ TUNED = Tuning(
         foothold=1.22,
         fading=0.69,
         spacing=1.39,
-        best_gap=-2.00,
+        best_gap=0.14,
         expansion=-0.21,
         practice=-0.25,
         streak=0.01,
