@@ -35,8 +35,15 @@ Cluster = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log | Dataset":
-    """Read a command's log, or take stock of a folder of them, once sure that its output will not spoil it."""
+def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log":
+    """Read a command's log into memory."""
+    from ebbtide.api import read_log
+
+    return read_log(find_log(log, options, output))
+
+
+def find_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log | Dataset":
+    """Read a command's log, or only take stock of a folder, once sure that the output will not spoil it."""
     from ebbtide.api import scan_log
     from ebbtide.log.dataset import Dataset
 

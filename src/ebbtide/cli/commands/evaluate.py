@@ -8,7 +8,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, open_log
+from ebbtide.cli.options import Cluster, Json, LogPath, find_log
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def command(
     targets = [target for target in (output, report) if target]
     for target in targets:
         _check_target(target)
-    checked = open_log(log, read_options(column, timezone, date_order), output)
+    checked = find_log(log, read_options(column, timezone, date_order), output)
     with progress_bar() as progress:
         evaluation = api.evaluate(
             checked,

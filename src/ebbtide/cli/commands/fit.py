@@ -9,7 +9,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, open_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, find_log
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def command(
 
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"{output} cannot be written; name a file in a folder that exists")
-    sizes, checked = _parse_windows(windows), open_log(log, read_options(column, timezone, date_order), output)
+    sizes, checked = _parse_windows(windows), find_log(log, read_options(column, timezone, date_order), output)
     with progress_bar() as progress:
         fitted = api.fit(checked, model, method=method, windows=sizes, force=force, cluster=cluster, progress=progress)
     assert fitted.summary

@@ -7,7 +7,7 @@ import typer
 
 from ebbtide.cli.console import print_file, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput, open_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput, find_log
 
 
 def command(
@@ -31,7 +31,7 @@ def command(
     chosen = load_model(model)
     if output and output.suffix:
         check_output(output)
-    found = open_log(log, read_options(column, timezone, date_order), output)
+    found = find_log(log, read_options(column, timezone, date_order), output)
 
     def write(path: Path) -> int:
         with progress_bar() as progress:

@@ -40,7 +40,7 @@ def command(
 
     options, chosen = read_options(column, timezone, date_order), load_model(model)
     when, output = parse_time(at, options) if at else None, output and check_output(output)
-    checked = api.read_log(open_log(log, options, output))
+    checked = open_log(log, options, output)
     when = (when or api.ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
     cards = with_card_text(api.rank(checked, chosen, at=when, learner=learner), log)[:top]
     if output:
