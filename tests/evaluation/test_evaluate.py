@@ -115,7 +115,7 @@ def test_a_tiny_all_correct_log_gives_plain_data_and_says_why_not_to_trust_it():
     found = json.loads(json.dumps(evaluation.to_dict(), allow_nan=False))
     assert found["overall"]["scores"]["rpl"]["auc"]["value"] is None
     assert any("too few to trust" in notice for notice in found["notices"])
-    assert any(notice.startswith("rpl, on the training part") for notice in found["notices"])
+    assert any(notice.startswith("rpl, mlr, on the training part") for notice in found["notices"])
 
 
 @pytest.mark.parametrize(
@@ -134,3 +134,10 @@ def test_a_tiny_all_correct_log_gives_plain_data_and_says_why_not_to_trust_it():
 def test_what_cannot_be_evaluated_is_explained(cohort, rows, settings, message):
     with pytest.raises(ebbtide.InputError, match=message):
         ebbtide.evaluate(cohort.head(rows), **{"models": "mlr", **settings})
+
+
+def test_past_trials_count_all_an_items_cues_but_the_gap_is_the_cards_own():
+    log = made_up_log(2, 1, 4).with_columns(cue=pl.int_range(pl.len()) % 2)
+    found = ebbtide.evaluate(log, "mean", split="learner", holdout=0.5, folds=2).overall.breakdowns
+    assert {level: standings.answers for level, standings in found["past_trials"].items()} == dict.fromkeys("0123", 2)
+    assert found["gap"]["first sight"].answers == 4

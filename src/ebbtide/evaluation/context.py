@@ -123,8 +123,9 @@ class Context:
 
     def levels(self) -> NDArray[np.uint8]:
         """Give each answer's level in each of the `BREAKDOWNS`. Past trials count all of an item's cues."""
-        items = pl.DataFrame({"learner": self.learner, "item": self.item})
-        past_trials = items.select(pl.col("item").cum_count().over("learner", "item") - 1).to_series().to_numpy()
+        items = self.block.learners["first_card"][self.learner] + self.item
+        rows, past_trials = np.argsort(items, kind="stable"), np.empty_like(items)
+        past_trials[rows] = np.arange(len(rows)) - np.searchsorted(items[rows], items[rows])
         levels = (
             self.block.answers["format"],
             np.digitize(self.gap, list(_GAPS.values())) - 1,

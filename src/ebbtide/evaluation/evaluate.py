@@ -1,5 +1,6 @@
 """Fit models to the training part of a log, and compare them on the rest."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
@@ -82,20 +83,25 @@ def _method(split: Split, lead: float, fitted: bool) -> str:
 
 
 def _fit_notices(lineup: Lineup, scorers: Sequence[Scorer], has_reviews: bool) -> Iterator[str]:
+    yield from (
+        f"{label} was scored as it is. If it was fitted on this log, its figures flatter it."
+        for label in lineup.models
+        if label not in lineup.to_fit
+    )
     for scorer in scorers:
+        concerned = defaultdict(list)
+        for label, model in scorer.models.items():
+            if label in lineup.to_fit and model.summary and not model.summary.changed:
+                concerned[" ".join(model.summary.notices)].append(label)
+        yield from (f"{', '.join(labels)}, on the training part: {notice}" for notice, labels in concerned.items())
         if has_reviews and scorer.peer and not scorer.peer.pooled:
             yield "FSRS has its default weights, as its optimiser found too little to learn from in the training part."
-        for label, model in scorer.models.items():
-            if label not in lineup.to_fit:
-                yield f"{label} was scored as it is. If it was fitted on this log, its figures flatter it."
-            elif model.summary and not model.summary.changed:
-                yield from (f"{label}, on the training part: {notice}" for notice in model.summary.notices)
 
 
 def _log_notices(lineup: Lineup, overall: Comparison, reviews: Comparison | None) -> Iterator[str]:
     right = round(overall.answers * (overall.observed.value or 0))
     fewest, outcome = min((overall.answers - right, "wrong"), (right, "right"))
     if fewest < _FEW_OF_AN_OUTCOME:
-        yield f"Only {fewest} of the held-out answers are {outcome}: too few to trust these figures or their intervals."
+        yield f"Held-out {outcome} answers number {fewest}: too few to trust these figures or their intervals."
     if lineup.with_fsrs and reviews is None:
         yield "FSRS is left out: it counts whole days, and no held-out answer came a day after its card's last."

@@ -78,7 +78,8 @@ class Peer:
         p = np.full(len(wanted), np.nan)
         enough = pl.col("target").sum().over("learner") >= REVIEWS_FOR_OWN_FIT
         own = history(context, training & self.personal).filter(enough).partition_by("learner", as_dict=True)
-        for learner, rows in history(context, np.isin(context.card, context.card[wanted])).group_by("learner"):
+        owner = pl.when(pl.col("learner").is_in([learner for (learner,) in own])).then("learner")
+        for learner, rows in history(context, np.isin(context.card, context.card[wanted])).group_by(owner):
             weights = (fit(own[learner]) if learner in own else None) or self.pooled or rs.DEFAULT_PARAMETERS
             cards = [rs.FSRSItem(reviews) for _, reviews in _cards(rows)]
             states = chain.from_iterable(rs.FSRS(weights).historical_memory_state_batch(cards))

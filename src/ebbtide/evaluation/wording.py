@@ -6,7 +6,7 @@ from ebbtide.evaluation.results import FSRS, MEAN, Evaluation, Standings
 
 TITLES = {"overall": "All held-out answers", "reviews": "Reviews on a later day"}
 BREAKDOWN_TITLES = {"format": "Format", "gap": "Gap", "past_trials": "Past trials"}
-SCORE_HEADERS = ("Model", "Log loss", "Behind the best", "AUC", "Calibration error")
+SCORE_HEADERS = ("Model", "Log loss", "Behind the best", "AUC", "Cal. error")
 
 _CLUSTERS = {
     "learner": "clustered by learner",
@@ -62,7 +62,7 @@ def verdict(standings: Standings) -> str:
 def key(evaluation: Evaluation) -> str:
     """Explain the figures."""
     return (
-        "Lower log loss and calibration error are better, as is higher AUC. "
+        "Lower log loss and calibration (cal.) error are better, as is higher AUC. "
         f"± marks 95% intervals, {_CLUSTERS[evaluation.clusters]}."
     )
 
