@@ -46,6 +46,10 @@ class Postgres:
         self.stop()
         self.start()
 
+    def starve(self, backend):
+        """Make every write by one of the server's processes fail, as on a full disk."""
+        subprocess.run(["prlimit", f"--pid={backend}", "--fsize=0"], user=self._user, check=True)
+
     def new_database(self):
         """Return the URL of what looks like an empty database: a new schema, which is far quicker to make."""
         import psycopg

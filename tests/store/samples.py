@@ -7,10 +7,15 @@ import pytest
 
 from ebbtide import Learner
 from ebbtide.formats.decks import read_deck_text
+from ebbtide.study.deck import Card, Deck
 
 START = datetime(2027, 1, 4, 9, tzinfo=UTC)
 LATER = START + timedelta(days=400)
 WORDS = "perro\tdog\ngato\tcat\ncaballo\thorse\npájaro\tbird\nvaca\tcow\n"
+CLOZE = Card(
+    "note", "Bees make [food]", "Bees make honey", "cloze1", "honey", '<span class="cloze">[food]</span>',
+    answer_media=("bee.png",), deck="Nature::Insects", tags=("a", "ü"), suspended=True,
+)  # fmt: skip
 
 
 def deck_of(text=WORDS, name="spanish"):
@@ -48,3 +53,32 @@ def replayed(rows, model=None):
         fields = {name: row.get(name) for name in ("correct", "grade", "format", "duration_ms", "deck")}
         learner.record(row["item"], at=row["time"], cue=row["cue"], **fields)
     return pytest.approx(by_card(learner.rank(LATER)), rel=1e-6)
+
+
+def fill(store):
+    """Put something of every kind into a store."""
+    deck = store.decks.add("ana", Deck("all", [CLOZE, *deck_of().cards], {"bee.png": b"\0\xff"})).deck.id
+    store.decks.set_exam("ana", deck, "2027-03-05")
+    store.cards.edit("ana", deck, "perro", answer="hound")
+    store.study.configure("ana", minutes=15, zone="Europe/Paris")
+    store.answers.record("ana", rows_of(600))
+    store.answers.record("ana", [{"id": "shown", "item": "vaca", "time": START, "format": "study", "response": "=1"}])
+    store.answers.undo("ana", "a7")
+    store.answers.overrule("ana", "a8", False)
+    store.answers.record("ben", rows_of(4, "b"))
+    store.keys.create("ana", "phone")
+
+
+def contents_of(store):
+    """Everything that can be asked of a store."""
+
+    def of_learner(learner):
+        decks = [(info, store.decks.read(learner, info.id)) for info in store.decks.all(learner)]
+        return {
+            "decks": [(info, deck.cards, dict(deck.media)) for info, deck in decks],
+            "settings": store.study.settings(learner),
+            "answers": store.answers.table(learner).rows(),
+            "recall": recall_of(store, learner),
+        }
+
+    return {learner: of_learner(learner) for learner in store.learners()} | {"keys": store.keys.all()}

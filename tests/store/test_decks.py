@@ -9,13 +9,8 @@ from sqlalchemy import select
 from ebbtide.errors import InputError
 from ebbtide.store import schema
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.study.deck import Card, Deck
-from tests.store.samples import LATER, WORDS, deck_of, recall_of, replayed, rows_of
-
-CLOZE = Card(
-    "note", "Bees make [food]", "Bees make honey", "cloze1", "honey", '<span class="cloze">[food]</span>',
-    answer_media=("bee.png",), deck="Nature::Insects", tags=("a", "ü"), suspended=True,
-)  # fmt: skip
+from ebbtide.study.deck import Deck
+from tests.store.samples import CLOZE, LATER, WORDS, deck_of, recall_of, replayed, rows_of
 
 
 def texts(store, deck):

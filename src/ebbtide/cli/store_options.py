@@ -1,11 +1,17 @@
 """The options of every command that opens the store, and what they say of an import."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ebbtide.errors import InputError
+
 if TYPE_CHECKING:
+    import polars as pl
+
     from ebbtide.store.decks import Imported
+    from ebbtide.store.store import Store
 
 Db = Annotated[
     str | None,
@@ -17,6 +23,23 @@ Db = Annotated[
     ),
 ]
 LearnerId = Annotated[str | None, typer.Option("--learner", metavar="ID", help='Whose data; by default "me".')]
+
+
+def open_source(db: str | None, output: Path | None) -> "Store":
+    """Open a store that is only to be read, once sure that a command's output will not replace it."""
+    from ebbtide.store.store import Store
+
+    store = Store(db, create=False)
+    if output and output.expanduser().resolve() == Path(store.database.name).resolve():
+        store.close()
+        raise InputError(f"{output} is the database itself; write to another file")
+    return store
+
+
+def stored_answers(db: str | None, output: Path | None) -> "pl.DataFrame":
+    """Return every learner's answers as a log."""
+    with open_source(db, output) as store:
+        return store.answers.table()
 
 
 def counted(number: int, noun: str) -> str:

@@ -88,9 +88,9 @@ class Answers:
         """Take back an answer, by default the last one recorded, and return its id. That id stays used."""
 
         def work(connection: Connection, profile: Profile) -> str:
-            if (target := profile.memory.log()["id"].last() if id is None else id) is None:
+            if (target := profile.memory.last_id if id is None else id) is None:
                 raise NotFoundError("there is no answer to undo")
-            _check_known(profile, target := str(target))
+            _check_known(profile, target)
             profile.append(connection, Event(UNDO, target=target))
             return target
 

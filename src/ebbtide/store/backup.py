@@ -25,7 +25,7 @@ from ebbtide.store.journal import take_turn
 from ebbtide.store.limits import check_name
 from ebbtide.store.media import write_media
 from ebbtide.store.profile import Profile
-from ebbtide.store.schema import VERSION_TABLE, blocks, decks, events, keys, learners, media
+from ebbtide.store.schema import VERSION_TABLE, blocks, decks, events, keys, learners, media, metadata
 from ebbtide.store.store import Store
 
 SUFFIX = ".ebbtide"
@@ -102,6 +102,7 @@ def _opened(file: Path) -> Iterator[Connection]:
                 if kinds != {"table", "index"} or copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                     raise ValueError("its tables are not sound")
             with closing(Database(Path(folder, file.name))) as backup, backup.connect() as connection:
+                _check_tables(connection)
                 yield connection
     except InputError as error:
         raise InputError(f"{file.name} cannot be restored: {error}") from None
@@ -114,6 +115,14 @@ def _opened(file: Path) -> Iterator[Connection]:
         ValueError,
     ) as error:
         raise InputError(f"{file.name} is damaged, or is not a backup ({error}); use another copy") from None
+
+
+def _check_tables(connection: Connection) -> None:
+    try:
+        for table in metadata.sorted_tables:
+            connection.execute(select(table).limit(0))
+    except exc.OperationalError as error:
+        raise ValueError(error.orig) from None
 
 
 def _choose(source: Connection, learner: str | None, file: str) -> dict[str, Row[Any]]:

@@ -7,7 +7,7 @@ import typer
 
 from ebbtide.cli.console import print_json, printable, progress_bar
 from ebbtide.cli.options import Json
-from ebbtide.cli.store_options import Db, counted
+from ebbtide.cli.store_options import Db, counted, open_source
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,12 +42,8 @@ def command(
     json: Json = False,
 ) -> None:
     """Write a full backup, a deck's cards, or the answers as a log or for FSRS."""
-    from ebbtide.store.store import Store
-
     what = what or _usual(output.suffix.lower(), deck)
-    with Store(db, create=False) as store, progress_bar() as progress:
-        if output.exists() and Path(store.database.name).exists() and output.samefile(store.database.name):
-            raise InputError(f"{output} is the database itself; write to another file")
+    with open_source(db, output) as store, progress_bar() as progress:
         if learner is not None and learner not in store.learners():
             raise InputError(f'there is no learner "{learner}" in {store.database.name}')
         progress(f"Writing {printable(output.name)}", 0, None)

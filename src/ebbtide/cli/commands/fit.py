@@ -3,13 +3,14 @@
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
 from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, find_log
+from ebbtide.cli.store_options import stored_answers
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    log: LogPath,
+    log: Annotated[Path | None, get_args(LogPath)[1]] = None,
     model: ModelName = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the model.")] = None,
     method: Annotated[
@@ -28,6 +29,7 @@ def command(
         str | None, typer.Option(metavar="N,M,L|auto", help="For mlr: how many past trials count; auto tests each.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Keep the fit even where it cannot be trusted.")] = False,
+    db: Annotated[str | None, typer.Option(metavar="URL", help="Fit the store's answers instead of a log.")] = None,
     cluster: Cluster = None,
     json: Json = False,
     column: Columns = None,
@@ -39,7 +41,10 @@ def command(
 
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"{output} cannot be written; name a file in a folder that exists")
-    sizes, checked = _parse_windows(windows), find_log(log, read_options(column, timezone, date_order), output)
+    if (log is None) == (db is None):
+        raise InputError("name either a log, or a store with --db")
+    sizes, options = _parse_windows(windows), read_options(column, timezone, date_order)
+    checked = find_log(log, options, output) if log else stored_answers(db, output)
     with progress_bar() as progress:
         fitted = api.fit(checked, model, method=method, windows=sizes, force=force, cluster=cluster, progress=progress)
     assert fitted.summary

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 from ebbtide.errors import InputError
 from ebbtide.study.questions import Question, Response
 
-COMMANDS = ("undo", "right", "wrong", "why", "suspend", "help", "quit")
+COMMANDS = ("undo", "right", "why", "wrong", "suspend", "help", "quit")
 
 _YES_OR_NO = {"t": True, "true": True, "y": True, "yes": True, "f": False, "false": False, "n": False, "no": False}
 

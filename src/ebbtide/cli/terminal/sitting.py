@@ -20,14 +20,12 @@ from ebbtide.store.errors import NotFoundError
 from ebbtide.store.shelf import DeckInfo
 from ebbtide.store.store import Store
 from ebbtide.study.feedback import Feedback
-from ebbtide.study.forecast import Forecast
 from ebbtide.study.questions import Question, Response
 from ebbtide.study.session import Session
 
 T = TypeVar("T")
 
-_ANSWERS_PER_FORECAST = 5
-_PATIENCE = 20  # a slow forecast waits until it has cost no more than one part in so many of the sitting
+_PATIENCE = 50  # forecasts take no more than one part in so many of a sitting's time
 
 
 class _MoveOn(Exception):  # noqa: N818
@@ -45,15 +43,17 @@ class Sitting:
         self._given: list[Feedback] = []
         self._again: Question | None = None
         self._note: list[Text] = []
-        self._scores: list[Text] = []
-        self._scores_due = 0, 0.0  # after this many answers, and at this time
+        self._outlook: list[Text] = []
+        self._outlook_due = 0.0
 
     def run(self, notices: Sequence[str] = ()) -> None:
         """Ask questions, then sum up."""
-        self._note = [views.plain(notice, "yellow") for notice in notices]
+        notes = [views.plain(notice, "yellow") for notice in notices]
+        self._screen.show(notes)
+        self._note = notes if self._screen.interactive else []
         with self._folder, suppress(EOFError, KeyboardInterrupt):
-            self._store.study.next(self._learner, deck=self._deck)  # any first compiling is announced on this screen
-            self._update_scores()
+            # Whatever has to be compiled first says so on the usual screen.
+            self._view(lambda session: (session.next(), views.outlook(session)))
             with self._screen.taken_over():
                 while self._step():
                     pass
@@ -70,9 +70,9 @@ class Sitting:
         return True
 
     def _start_page(self) -> None:
-        self._update_scores()
+        self._update_outlook()
         self._screen.turn_page()
-        self._screen.show(views.progress(self._title, self._view(Session.today)), self._scores, Text())
+        self._screen.show(views.progress(self._title, self._view(Session.today)), self._outlook, Text())
         if self._note:
             self._screen.show(self._note, Text())
         self._note = []
@@ -156,26 +156,17 @@ class Sitting:
             raise InputError("There is no answer in this sitting to change.")
         return self._given[-1]
 
-    def _update_scores(self) -> None:
-        start = time.monotonic()
-        if len(self._given) >= self._scores_due[0] and start >= self._scores_due[1]:
-            self._scores = list(views.scores(self._forecast())) if self._has_exam() else []
-            self._scores_due = len(self._given) + _ANSWERS_PER_FORECAST, start + _PATIENCE * (time.monotonic() - start)
+    def _update_outlook(self) -> None:
+        if (start := time.monotonic()) >= self._outlook_due:
+            self._outlook = self._view(views.outlook)
+            self._outlook_due = start + _PATIENCE * (time.monotonic() - start)
 
     def _sum_up(self) -> None:
         today, right = self._view(Session.today), sum(feedback.correct for feedback in self._given)
         self._screen.show(Text(), views.progress(self._title, today))
         if self._given:
             self._screen.show(Text(f"This sitting: {right} of {len(self._given)} right. Every answer is saved."))
-        self._screen.show(views.plain(today.message))
-        forecast = self._forecast()
-        self._screen.show(views.scores(forecast, ranges=True), views.plain(forecast.message))
-
-    def _has_exam(self) -> bool:
-        return any(each.exam for each in self._store.decks.all(self._learner) if self._deck in (None, each.id))
-
-    def _forecast(self) -> Forecast:
-        return self._view(Session.forecast)
+        self._screen.show(views.plain(today.message), views.plain(self._view(Session.forecast).message))
 
     def _view(self, look: Callable[[Session], T]) -> T:
         return self._store.study.view(self._learner, look, self._deck)

@@ -6,12 +6,13 @@ from pathlib import Path
 from rich.text import Text
 
 from ebbtide.cli.console import printable
+from ebbtide.cli.store_options import counted
 from ebbtide.cli.terminal.replies import labels
 from ebbtide.study.feedback import Feedback
-from ebbtide.study.forecast import Forecast, Score
 from ebbtide.study.grading import Segment
 from ebbtide.study.questions import Question
 from ebbtide.study.reasons import Today
+from ebbtide.study.session import Session
 
 Locate = Callable[[str], Path | None]
 """Gives a file that holds a picture or a sound, if the deck has it."""
@@ -42,17 +43,19 @@ def progress(title: str, today: Today) -> Text:
     return Text.assemble(plain(title, "bold"), "\n", ("━" * filled, "cyan"), ("─" * (_BAR - filled), "dim"), figures)
 
 
-def scores(forecast: Forecast, *, ranges: bool = False) -> Iterator[Text]:
-    """Give the expected score of each exam that lies ahead."""
-
-    def percent(score: Score) -> Text:
-        spread = f" ({score.low:.0%}–{score.high:.0%})" if ranges else ""
-        return Text.assemble((f"{score.mean:.0%}", "bold"), (spread, "dim"))
-
-    for exam in forecast.exams:
-        whose = f" for {exam.deck}" if len(forecast.exams) > 1 else ""
+def outlook(session: Session) -> list[Text]:
+    """Say how much of the deck is known, and the expected score of each exam that lies ahead."""
+    cards = session.due()
+    seen = cards.drop_nulls("due")["p"]
+    recall = f" · you would recall {seen.sum() / len(seen):.0%} of those now" if len(seen) else ""
+    lines = [Text(f"Seen {len(seen):,} of {counted(len(cards), 'card')}{recall}")]
+    examined = any(deck.name in session.settings.exams for deck in session.syllabus.decks)
+    for exam in (exams := session.forecast().exams if examined else []):
+        whose = f" for {exam.deck}" if len(exams) > 1 else ""
         opening = plain(f"Expected score{whose} on {exam.exam:%a} {exam.exam.day} {exam.exam:%b}: ")
-        yield Text.assemble(opening, percent(exam.if_stopped), " as is, ", percent(exam.if_kept), " on plan")
+        stopped, kept = ((f"{score.mean:.0%}", "bold") for score in (exam.if_stopped, exam.if_kept))
+        lines.append(Text.assemble(opening, kept, " if you keep to the plan, ", stopped, " if you stop"))
+    return lines
 
 
 def asking(question: Question, locate: Locate) -> Iterator[Text]:

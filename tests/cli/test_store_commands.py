@@ -1,0 +1,97 @@
+import json
+from contextlib import closing
+
+import polars as pl
+import pytest
+
+from ebbtide import read_deck
+from ebbtide.store.store import Store
+from tests.store.samples import WORDS, contents_of, fill, rows_of
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EBBTIDE_DB", "store.db")
+    (tmp_path / "spanish.txt").write_text(WORDS, encoding="utf-8")
+
+
+@pytest.fixture
+def filled():
+    with Store("store.db") as store:
+        fill(store)
+        yield store
+
+
+def test_import_says_what_it_added_and_then_that_nothing_is_new(run, db_url):
+    assert run("import", "spanish.txt", "--db", db_url)[:2] == (0, "spanish: added 5 cards.\n")
+    assert run("import", "spanish.txt", "--db", db_url)[:2] == (0, "spanish: nothing new.\n")
+    assert json.loads(run("import", "spanish.txt", "--db", db_url, "--learner", "ben", "--json")[1])["added"] == 5
+
+
+def test_the_default_database_is_private_to_its_user(run, tmp_path, monkeypatch):
+    monkeypatch.delenv("EBBTIDE_DB")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
+    assert run("import", "spanish.txt")[0] == 0
+    assert (tmp_path / "ebbtide" / "ebbtide.db").parent.stat().st_mode & 0o077 == 0
+
+
+def test_a_file_that_cannot_be_read_creates_no_database(run, tmp_path):
+    (tmp_path / "broken.apkg").write_bytes(b"PK\3\4 and no more")
+    for command in (["import", "broken.apkg"], ["import", "missing.txt"], ["export", "-o", "a.csv"]):
+        assert run(*command)[0] == 1
+    assert not (tmp_path / "store.db").exists()
+
+
+def test_a_backup_goes_out_and_comes_back(run, filled):
+    assert run("export", "-o", "all.ebbtide")[:2] == (0, "Wrote a backup of 2 learners to all.ebbtide.\n")
+    assert run("import", "all.ebbtide", "--db", "new.db")[:2] == (0, "Restored 2 learners and 1 key.\n")
+    with Store("new.db") as restored:
+        assert contents_of(restored) == contents_of(filled)
+    assert "is the database itself" in run("export", "-o", "store.db")[2]
+
+
+@pytest.mark.parametrize("file", ["answers.csv", "answers.parquet"])
+def test_exported_answers_import_again_as_they_were(run, filled, file):
+    assert run("export", "-o", file)[0] == 0
+    assert run("import", file)[1] == "Added 0 answers.\n"
+    assert run("import", file, "--db", "new.db")[1] == "Added 604 answers.\n"
+    with Store("new.db") as copy:
+        assert copy.answers.table().drop("p").equals(filled.answers.table().drop("p"))
+
+
+def test_no_exported_cell_is_a_formula(run, filled):
+    run("export", "answers", "-o", "answers.csv")
+    assert pl.read_csv("answers.csv", infer_schema=False)["response"].drop_nulls().to_list() == ["'=1"]
+
+
+def test_answers_go_out_for_fsrs(run, filled):
+    assert json.loads(run("export", "fsrs", "-o", "fsrs.csv", "--learner", "ben", "--json")[1])["answers"] == 4
+    assert sorted(pl.read_csv("fsrs.csv")["review_time"]) == [int(row["time"].timestamp() * 1000) for row in rows_of(4)]
+
+
+def test_a_deck_goes_out_as_a_table_with_its_edits(run, filled):
+    assert run("export", "cards", "-o", "deck.csv", "--learner", "ana")[0] == 0
+    assert read_deck("deck.csv").cards == filled.decks.read("ana", filled.decks.all("ana")[0].id).cards
+
+
+def test_anki_imports_an_exported_deck_with_its_media_and_history(run, filled, tmp_path):
+    anki = pytest.importorskip("anki.collection", reason="needs the anki package")
+    assert run("export", "-o", "deck.apkg", "--learner", "ana")[0] == 0
+    with closing(anki.Collection(str(tmp_path / "collection.anki2"))) as collection:
+        options = anki.ImportAnkiPackageOptions(with_scheduling=True)
+        collection.import_anki_package(anki.ImportAnkiPackageRequest(package_path="deck.apkg", options=options))
+        assert collection.find_notes("hound")
+        assert collection.media.have("bee.png")
+        assert collection.db.scalar("SELECT count(*) FROM revlog") == 599
+
+
+def test_a_real_anki_package_imports_once(run, shared):
+    first, again = (json.loads(run("import", shared / "anki/made/modern.apkg", "--json")[1]) for _ in range(2))
+    assert (first["added"], first["answers"]) == (17, 19)
+    assert (again["added"], again["updated"], again["answers"]) == (0, 0, 0)
+
+
+def test_fit_reads_the_store(run, filled):
+    assert json.loads(run("fit", "--db", "store.db", "--model", "mlr", "--json")[1])["model"] == "mlr"
+    assert "either a log" in run("fit")[2]
