@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from ebbtide.errors import InputError
+from ebbtide.fitting.adaptive.tune import tune
 from ebbtide.fitting.census import Census
 from ebbtide.fitting.curves import fit_rpl, fit_strength
 from ebbtide.fitting.job import Job, Method, WindowChoice
@@ -16,6 +17,7 @@ from ebbtide.models.model import FitSummary, Model
 from ebbtide.progress import Progress, silent
 
 FITTERS: dict[str, Callable[[Job], Model]] = {
+    "adaptive": tune,
     "rpl": fit_rpl,
     "mlr": fit_regression,
     "strength": fit_strength,

@@ -1,0 +1,1 @@
+"""Train the adaptive model from nothing, or tune it to a log."""

@@ -1,0 +1,36 @@
+"""What training minimises: the log loss of each answer as it was asked, plus that of its forecast."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ebbtide.compiled import kernel
+from ebbtide.models.adaptive.kalman import SUREST
+from ebbtide.models.adaptive.state import Singles
+from ebbtide.models.contract import Record, Records, guess_rate, logistic, with_guessing
+
+_FIRST_SIGHT = 0.3
+_FORECAST, _FORECAST_OF_REPEAT = 0.7, 0.2
+
+
+class Weights(NamedTuple):
+    """How much each row's two predictions count."""
+
+    live: Singles
+    ahead: Singles
+
+    @classmethod
+    def of(cls, steps: Records, importance: NDArray[np.floating] | NDArray[np.bool_]) -> Self:
+        """Share out the importance of each row."""
+        seen, importance = steps["previous"] >= 0, importance * steps["answered"]
+        live = importance * np.where(seen, 1, _FIRST_SIGHT)
+        ahead = importance * seen * np.where(steps["repeated"], _FORECAST_OF_REPEAT, _FORECAST)
+        return cls(live.astype(np.float32), ahead.astype(np.float32))
+
+
+@kernel
+def error(logit: float, step: Record) -> float:
+    """Return the slope of an answer's log loss with respect to the log odds of knowing it."""
+    knows = logistic(min(max(logit, -SUREST), SUREST))
+    return float(knows - step.correct * knows / with_guessing(knows, guess_rate(step.options)))

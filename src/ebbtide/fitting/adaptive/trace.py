@@ -1,0 +1,109 @@
+"""Replay a log under the adaptive model, and keep all that training needs to know of each row."""
+
+import numpy as np
+
+from ebbtide.compiled import kernel
+from ebbtide.models.adaptive import history, kalman, offsets
+from ebbtide.models.adaptive import model as adaptive
+from ebbtide.models.adaptive.curves import position_of, value_at
+from ebbtide.models.adaptive.history import STUDIED
+from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, repeat, store, total
+from ebbtide.models.adaptive.state import INPUTS, OFFSETS, AdaptiveParameters
+from ebbtide.models.contract import Memory, Record, Records, guess_rate, is_correct, question_of, record, saw_answer
+from ebbtide.models.encoding import Histories
+from ebbtide.models.model import Model
+from ebbtide.models.replay import begin, room_for
+
+_single = np.float32
+
+STEP = record(
+    # The row as a question
+    features=(_single, OFFSETS),
+    covariances=(_single, OFFSETS),  # of each offset with the log odds
+    information=_single,
+    damping=_single,
+    live=_single,  # the log odds of knowing the answer, as it was asked
+    ahead=_single,  # as they could be told before this sitting or, for a repeat, without its form
+    drawn=_single,  # the part of both that the card's last answer drew, before any offset
+    position=_single,  # on that curve
+    gap=_single,
+    previous=np.int32,  # the row of that answer, or -1
+    options=np.uint8,
+    starts_sitting=np.bool_,
+    repeated=np.bool_,  # within this sitting
+    answered=np.bool_,
+    correct=np.bool_,
+    feedback=np.bool_,
+    saw_answer=np.bool_,
+    # The row as the start of a curve
+    inputs=(_single, INPUTS),
+    curve=(_single, WIDTH),
+    credit=_single,  # how far the curve lies from the network's wrong one to its right one
+    credit_if_right=_single,
+    manner=(_single, 4),  # how much of each of the network's effects it has
+)
+
+
+def trace(model: Model, block: Histories, steps: Records) -> Records:
+    """Fill in and return `steps`, which has a blank `STEP` for each of a block's answers."""
+    room = room_for(model.family, block)
+    _trace_learners(model.parameters, room, block.learners, block.answers, block.links_with(model.difficulty), steps)
+    return steps
+
+
+@kernel
+def _trace_learners(
+    parameters: AdaptiveParameters, room: Memory, learners: Records, answers: Records, links: Records, steps: Records
+) -> None:
+    for span in learners:
+        begin(room, span, links)
+        learner, shift_before_sitting = room.learner[0], repeat(0.0)
+        for row in range(span.first_answer, span.first_answer + span.answers):
+            answer, step, card = answers[row], steps[row], room.cards[answers[row].card]
+            step.starts_sitting = offsets.starts_sitting(learner, answer.time)
+            if step.starts_sitting:
+                shift_before_sitting = load(learner.shift, 0)
+            kalman.enter_sitting(parameters, learner, answer.time)
+            step.previous = span.first_answer + card.serial - 1 if card.serial else -1
+            if card.serial:
+                step.position = position_of(answer.time - card.last)
+                step.drawn = value_at(load(steps[step.previous].curve, 0), step.position)
+            chance = _trace_question(parameters, room, answer, shift_before_sitting, step)
+            _trace_answer(learner, card, answer, chance, step)
+            adaptive.update(parameters, room, answer)
+            store(step.curve, 0, load(card.curve, 0))
+
+
+@kernel
+def _trace_question(
+    parameters: AdaptiveParameters, memory: Memory, answer: Record, shift_before_sitting: Lanes, step: Record
+) -> float:
+    """Fill in how a row was predicted, and return its chance without the sitting."""
+    learner, card, question = memory.learner[0], memory.cards[answer.card], question_of(answer, True)
+    standing = offsets.standing_of(parameters, memory, question.card, question.deck)
+    asked = adaptive.ask(memory, standing, question)
+    today, fresh, live = adaptive.live_terms(parameters, learner, card, standing, question, asked)
+    lasting, guess = adaptive.lasting_features(card, asked, question, fresh), guess_rate(answer.options)
+    evidence = kalman.weigh(learner, memory.decks[answer.deck], lasting, live, asked.free_logit + today, guess)
+    store(step.features, 0, lasting)
+    store(step.features, WIDTH, live)
+    store(step.covariances, 0, evidence.lasting)
+    store(step.covariances, WIDTH, evidence.live)
+    step.information, step.damping, step.options = evidence.information, evidence.damping, answer.options
+    step.answered, step.correct = answer.grade != STUDIED, is_correct(answer)
+    step.repeated = card.serial > learner.earlier_answers
+    learned_today = 0.0 if step.repeated else total(lasting * (load(learner.shift, 0) - shift_before_sitting))
+    step.live, step.ahead = asked.free_logit + today, asked.free_logit - learned_today
+    return adaptive.chance_of(asked.logit, answer.options)
+
+
+@kernel
+def _trace_answer(learner: Record, card: Record, answer: Record, chance: float, step: Record) -> None:
+    review = history.review_of(learner, card, answer)
+    for part, inputs in enumerate(history.inputs_of(card, answer, review.gap)):
+        store(step.inputs, part * WIDTH, inputs)
+    step.credit = adaptive.credit_of(answer.grade, review, chance)
+    step.credit_if_right = review.credit if step.answered else step.credit
+    step.gap, step.feedback, step.saw_answer = review.gap, answer.feedback, saw_answer(answer)
+    for effect, amount in enumerate(history.manner_of(answer.grade, review)):
+        step.manner[effect] = amount

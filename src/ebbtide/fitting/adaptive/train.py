@@ -1,0 +1,119 @@
+"""Train the adaptive model from nothing on several logs, as its shipped weights were."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from ebbtide.errors import InputError
+from ebbtide.fitting.adaptive.backprop import network_slopes
+from ebbtide.fitting.adaptive.descent import Adam, bound_prior, free_prior, free_slopes
+from ebbtide.fitting.adaptive.loss import Weights
+from ebbtide.fitting.adaptive.prior import prior_slopes
+from ebbtide.fitting.adaptive.trace import STEP, trace
+from ebbtide.fitting.census import Census
+from ebbtide.fitting.shards import LocalShards
+from ebbtide.models.adaptive import offsets
+from ebbtide.models.adaptive.lanes import WIDTH
+from ebbtide.models.adaptive.model import FAMILY
+from ebbtide.models.adaptive.state import MEAN, OFFSETS, SHAPES, VARIANCE, AdaptiveParameters, Singles
+from ebbtide.models.contract import Floats, Records
+from ebbtide.models.encoding import Histories, encode
+from ebbtide.models.model import Model
+from ebbtide.progress import Progress, silent
+from ebbtide.threads import map_threads
+
+ROUNDS = 20
+_STEPS, _BATCH = 150, 512  # in each round
+_RATE, _DECAY = 4e-3, 0.1
+_PRIOR_RATE = 0.3
+_LONG_LOG = 1500  # past this many answers, a learner's weight grows ever more slowly
+
+_LEARNED_MEANS = np.isin(np.arange(OFFSETS), [offsets.FRESH, *range(offsets.REPEAT, offsets.MET_AS_SIBLING)])
+"""The other means stay 0: the network has its own say on them, or the Quizlet paper has."""
+
+
+def train(logs: Sequence[pl.DataFrame], *, seed: int = 0, rounds: int = ROUNDS, progress: Progress = silent) -> Model:
+    """Train a model on the `answers` of some logs. Each round replays them, then moves the prior and the network."""
+    blocks, importance = _weigh(logs)
+    random = np.random.default_rng(seed)
+    network, prior = _Network(random), free_prior(_first_prior())
+    descent = Adam(momentum=0.6, memory=0.9, negligible=3e-6)
+    with threadpool_limits(1):  # so that sums do not depend on the number of cores
+        for done in range(rounds):
+            progress("Training", done, rounds)
+            model = Model(FAMILY, AdaptiveParameters._make([*network.average, bound_prior(prior)]))
+            steps, weights, slopes = _replay(model, blocks, importance)
+            remaining = 1 - done / rounds
+            if done > 1:  # until then the offsets only make up for an untrained network
+                slopes[MEAN] *= _LEARNED_MEANS
+                prior += _PRIOR_RATE * remaining**0.5 * descent.step(free_slopes(slopes, model.parameters.prior))
+            network.learn(steps, weights, _RATE * remaining**0.5)
+    return Model(FAMILY, AdaptiveParameters._make([*network.average, bound_prior(prior)]))
+
+
+def _weigh(logs: Sequence[pl.DataFrame]) -> tuple[list[Histories], list[Floats]]:
+    """Encode the logs, and give each row an importance so that a few long histories do not drown out the rest."""
+    blocks, importance, rows = [], [], sum(log.height for log in logs)
+    for own in filter(None, map(encode, logs)):
+        sizes = [np.repeat(block.learners["answers"], block.learners["answers"]) for block in own]
+        shares = [np.maximum(size, _LONG_LOG) ** -0.6 for size in sizes]
+        scale = sum(map(len, shares)) / sum(share.sum() for share in shares) / rows
+        blocks += own
+        importance += [share * scale for share in shares]
+    if not blocks:
+        raise InputError("these logs have no rows, so there is nothing to train on")
+    census = LocalShards(blocks).total(Census.of)
+    if objection := census.objection() or (census.longest_gap <= 0 and "no card comes up twice"):
+        raise InputError(f"these logs cannot train a model: {objection}")
+    return blocks, importance
+
+
+def _replay(model: Model, blocks: list[Histories], importance: list[Floats]) -> tuple[Records, Weights, Floats]:
+    """Trace all the blocks as one, and sum the slopes of the prior."""
+    starts = np.cumsum([0, *(len(block.answers) for block in blocks)])
+    steps = np.zeros(starts[-1], STEP)
+
+    def work(index: int) -> tuple[Weights, Floats]:
+        own = trace(model, blocks[index], steps[starts[index] : starts[index + 1]])
+        weights = Weights.of(own, importance[index])
+        own["previous"] += (own["previous"] >= 0) * starts[index]
+        return weights, prior_slopes(blocks[index].learners, own, weights)
+
+    weights, slopes = zip(*map_threads(work, range(len(blocks))), strict=True)
+    return steps, Weights(*np.hstack(weights)), np.sum(slopes, axis=0)
+
+
+def _first_prior() -> Singles:
+    prior = np.repeat(np.array([[0], [0.1], [1e-5], [1e-4]], np.float32), OFFSETS, axis=1)
+    prior[VARIANCE, [offsets.ABILITY, offsets.AFTER_WRONG, offsets.UNSEEN, offsets.FRESH]] = 0.5
+    prior[VARIANCE, offsets.REPEAT :] = 0.02
+    prior[VARIANCE, offsets.MET_AS_SIBLING] = 0.5
+    prior[MEAN, [offsets.UNSEEN, offsets.FRESH]] = -1.2, 1
+    return prior
+
+
+class _Network:
+    """The layers as they learn, and a moving average of them, which does better on new people."""
+
+    def __init__(self, random: np.random.Generator) -> None:
+        self._random = random
+        self._layers = [random.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for shape in SHAPES[:-1]]
+        self._layers[-1] *= 0.1
+        self._layers[-1][-1, WIDTH] = 1  # a right answer starts out above a wrong one
+        self._descents = [Adam(momentum=0.9, memory=0.99, negligible=1e-7) for _ in self._layers]
+        self._count = 0
+        self.average = [layer.copy() for layer in self._layers]
+
+    def learn(self, steps: Records, weights: Weights, rate: float) -> None:
+        """Take a round of steps on rows drawn by their weights."""
+        chances = weights.live.astype(np.float64) * (steps["previous"] >= 0)
+        for rows in self._random.choice(len(steps), (_STEPS, _BATCH), p=chances / chances.sum()):
+            even = Weights(np.full(_BATCH, 1 / _BATCH, np.float32), weights.ahead[rows] / weights.live[rows] / _BATCH)
+            slopes = network_slopes(self._layers, steps, rows, even)
+            self._count += 1
+            for layer, average, descent, slope in zip(self._layers, self.average, self._descents, slopes, strict=True):
+                layer[:-1] *= 1 - rate * _DECAY
+                layer += rate * descent.step(slope)
+                average += (layer - average) * (8 / (self._count + 7))

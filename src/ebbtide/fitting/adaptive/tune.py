@@ -1,0 +1,92 @@
+"""Tune the adaptive model to a log: its network, the prior of its learners, and the difficulty of its items."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ebbtide.fitting.adaptive.backprop import network_slopes
+from ebbtide.fitting.adaptive.descent import Adam, bound_prior, free_prior, free_slopes
+from ebbtide.fitting.adaptive.difficulty import with_difficulty
+from ebbtide.fitting.adaptive.loss import Weights
+from ebbtide.fitting.adaptive.prior import prior_slopes
+from ebbtide.fitting.adaptive.trace import STEP, trace
+from ebbtide.fitting.job import Job
+from ebbtide.fitting.likelihood import loss_of, scored_rows
+from ebbtide.models.adaptive import offsets
+from ebbtide.models.adaptive.state import MEAN, AdaptiveParameters
+from ebbtide.models.contract import Floats
+from ebbtide.models.encoding import Histories
+from ebbtide.models.model import FitSummary, Model
+
+_ROUNDS = 24
+_ROUNDS_BETWEEN_DIFFICULTIES = 8
+_RATE, _PRIOR_RATE = 0.01, 0.25
+
+# The cost of leaving the starting values, against the summed log loss; so a small log moves them little.
+_STIFFNESS, _PRIOR_STIFFNESS = 100.0, 1.0
+
+# The weights are few, so they learn from a sample of a large log. Difficulties learn from all of it.
+_SAMPLE = 150_000
+_LONGEST_HISTORY = 100_000
+_CHUNK = 1024  # rows whose activations fit in the processor's cache
+
+
+@dataclass(frozen=True)
+class _Slopes:
+    """The slopes of a summed loss, shaped as the parameters are."""
+
+    arrays: tuple[Floats, ...]
+
+    def __add__(self, other: Self) -> "_Slopes":
+        return _Slopes(tuple(map(np.add, self.arrays, other.arrays)))
+
+
+def tune(job: Job) -> Model:
+    """Descend from the guess in rounds, each of which needs only sums over blocks of learners."""
+    model, sample, start = job.guess, job.shards.sample(_SAMPLE), _free(job.start.parameters)
+    values, descents = _free(model.parameters), [Adam(momentum=0.75, memory=0.95, negligible=0.3) for _ in start]
+    paces = [(_RATE, _STIFFNESS)] * (len(start) - 1) + [(_PRIOR_RATE, _PRIOR_STIFFNESS)]
+    with threadpool_limits(1):  # blocks already have a thread each
+        for done in range(_ROUNDS):
+            job.progress("Fitting adaptive", done, _ROUNDS)
+            if done % _ROUNDS_BETWEEN_DIFFICULTIES == 1:
+                model = with_difficulty(model, job.start, job.shards, job.share)
+            slopes = sample.total(partial(_block_slopes, model, job.share)).arrays
+            for value, origin, slope, descent, (rate, stiffness) in zip(
+                values, start, slopes, descents, paces, strict=True
+            ):
+                value += rate * (1 - done / _ROUNDS) ** 0.5 * descent.step(slope + stiffness * (value - origin))
+            layers = (layer.astype(np.float32) for layer in values[:-1])
+            model = replace(model, parameters=AdaptiveParameters._make([*layers, bound_prior(values[-1])]))
+    model = with_difficulty(model, job.start, job.shards, job.share)
+    loss = job.shards.total(partial(loss_of, model, 0, job.share))
+    return replace(model, summary=FitSummary(loss.answers, changed=True, loss=loss.mean))
+
+
+def _free(parameters: AdaptiveParameters) -> list[Floats]:
+    return [*(layer.astype(np.float64) for layer in parameters[:-1]), free_prior(parameters.prior)]
+
+
+def _block_slopes(model: Model, share: float, block: Histories) -> _Slopes:
+    scored, block = scored_rows(block, 0, share), _shortened(block)
+    steps, layers = trace(model, block, np.zeros(len(block.answers), STEP)), model.parameters[:-1]
+    weights, sums = Weights.of(steps, scored[: len(steps)]), [np.zeros(layer.shape) for layer in layers]
+    repeats = np.flatnonzero(weights.ahead)
+    for first in range(0, len(repeats), _CHUNK):
+        rows = repeats[first : first + _CHUNK]
+        slopes = network_slopes(layers, steps, rows, Weights(weights.live[rows], weights.ahead[rows]))
+        sums = list(map(np.add, sums, slopes))
+    of_prior = prior_slopes(block.learners, steps, weights)
+    of_prior[MEAN, : offsets.UNSEEN] = 0  # the network has its own say on these
+    return _Slopes((*sums, free_slopes(of_prior, model.parameters.prior)))
+
+
+def _shortened(block: Histories) -> Histories:
+    """Leave out the end of any very long history."""
+    learners = block.learners.copy()
+    learners["answers"] = np.minimum(learners["answers"], _LONGEST_HISTORY)
+    end = learners["first_answer"][-1] + learners["answers"][-1]
+    return replace(block, learners=learners, answers=block.answers[:end])

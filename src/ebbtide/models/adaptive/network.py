@@ -1,0 +1,75 @@
+"""The network: from a card's summaries to the curves that would follow a wrong and a right answer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ebbtide.compiled import kernel
+from ebbtide.models.adaptive.curves import POSITIONS
+from ebbtide.models.adaptive.lanes import WIDTH, Lanes, larger, load, pack, pick, sqrt, times, total
+from ebbtide.models.adaptive.state import HIDDEN, INPUTS, OUTPUTS, AdaptiveParameters, Singles
+
+_PIVOT = 8  # 18 hours
+
+STEPS: Singles = ((POSITIONS[:, None] > POSITIONS) - (POSITIONS[:, None] > _PIVOT).astype(np.float32)).astype(
+    np.float32
+)
+"""Row i is what a fall of 1 into horizon i does to a curve that is held still at the pivot. Row 0 is zero."""
+
+# The manner of an answer moves the curve too. Each effect has two outputs: a level, and half a vector on, a tilt.
+TILT: Singles = (POSITIONS - 9) / 4
+HALFWAY: Singles = np.roll(POSITIONS, WIDTH // 2)
+
+
+class Outlook(NamedTuple):
+    """The curves after a wrong and after a right answer, and the outputs for the effects of an answer's manner."""
+
+    wrong: Lanes
+    right: Lanes
+    effects: Lanes
+
+
+@kernel
+def look_ahead(parameters: AdaptiveParameters, inputs: tuple[Lanes, Lanes, Lanes]) -> Outlook:
+    """Run the network."""
+    first, second, third = parameters.first, parameters.second, parameters.third
+    low, high = larger(_first(first, 0, inputs), 0.0), larger(_first(first, WIDTH, inputs), 0.0)
+    low, high = larger(_later(second, HIDDEN, 0, low, high), 0.0), larger(_later(second, HIDDEN, WIDTH, low, high), 0.0)
+    return outlook_of(
+        _later(third, OUTPUTS, 0, low, high),
+        _later(third, OUTPUTS, WIDTH, low, high),
+        _later(third, OUTPUTS, 2 * WIDTH, low, high),
+    )
+
+
+@kernel
+def outlook_of(wrong: Lanes, right: Lanes, effects: Lanes) -> Outlook:
+    """Read the network's outputs."""
+    return Outlook(_curve(wrong), _curve(right), effects)
+
+
+@kernel
+def curve_after(outlook: Outlook, credit: float, manner: tuple[float, float, float, float]) -> Lanes:
+    """Go a share of the way from the wrong curve to the right one, and add so much of each effect."""
+    weights = pack(manner)
+    level, tilt = total(outlook.effects * weights), total(outlook.effects * pick(weights, load(HALFWAY, 0)))
+    return outlook.wrong + (outlook.right - outlook.wrong) * credit + level + tilt * load(TILT, 0)
+
+
+@kernel
+def _first(layer: Singles, column: int, inputs: tuple[Lanes, Lanes, Lanes]) -> Lanes:
+    block = WIDTH * HIDDEN
+    sums = load(layer, INPUTS * HIDDEN + column) + times(inputs[1], layer, block + column, HIDDEN)
+    return sums + times(inputs[2], layer, 2 * block + column, HIDDEN) + times(inputs[0], layer, column, HIDDEN)
+
+
+@kernel
+def _later(layer: Singles, width: int, column: int, low: Lanes, high: Lanes) -> Lanes:
+    bias = load(layer, HIDDEN * width + column)
+    return bias + times(low, layer, column, width) + times(high, layer, WIDTH * width + column, width)
+
+
+@kernel
+def _curve(outputs: Lanes) -> Lanes:
+    """Read the first output as the level at the pivot, and the others, made positive, as falls."""
+    return outputs[0] + times((outputs + sqrt(outputs * outputs + 1.0)) * 0.5, STEPS, 0, WIDTH)
