@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ebbtide.errors import InputError
 from ebbtide.testing_effect.design import SO, TS, Design, Floats, draw_materials
@@ -15,6 +15,7 @@ from ebbtide.testing_effect.network import Network
 from ebbtide.testing_effect.settings import check_range
 
 _WEIGHTS_IN_A_BATCH = 200_000  # few enough to stay in the processor's cache
+_BLAS = ThreadpoolController().select(user_api="blas")
 _PAPERS_HYPOTHESIS = CompleteProcessing()
 
 
@@ -80,7 +81,7 @@ def run(
     design = design if isinstance(design, Design) else Design(design)
     batch_size = math.ceil(_WEIGHTS_IN_A_BATCH / max(design.items, 10) ** 2)
     by_condition = np.empty((runs, 2))
-    with threadpool_limits(1, "blas"):  # on matrices this small, BLAS's threads only wait for each other
+    with _BLAS.limit(limits=1):  # on matrices this small, its threads only wait for each other
         for first in range(0, runs, batch_size):
             batch = by_condition[first : first + batch_size]
             rng = np.random.default_rng([seed, first])

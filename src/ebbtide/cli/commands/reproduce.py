@@ -30,7 +30,6 @@ def command(
     date_order: DateOrder = None,
 ) -> None:
     """Work out the three papers' tables and figures again, and say which of their claims hold."""
-    from ebbtide.api import read_log
     from ebbtide.reproduction import papers
     from ebbtide.reproduction.findings import BADGES
 
@@ -39,7 +38,7 @@ def command(
         raise InputError(f'there is no paper "{paper}"; choose testing-effect, quizlet, flashcards or all')
     if data and "quizlet" not in names:
         raise InputError(f"--data serves only the Quizlet paper, not {paper}")
-    log = read_log(open_log(data, read_options(column, timezone, date_order))) if data else None
+    log = open_log(data, read_options(column, timezone, date_order)) if data else None
     if log and log.answers.is_empty():
         raise InputError(f"{data} has no rows, so there is nothing to evaluate")
     if output:
