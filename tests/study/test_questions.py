@@ -5,7 +5,8 @@ import pytest
 
 from ebbtide.errors import InputError
 from ebbtide.study.deck import Card
-from ebbtide.study.questions import ASKABLE, NONE_OF_THE_ABOVE, Examiner, Question
+from ebbtide.study.distractors import NONE_OF_THE_ABOVE
+from ebbtide.study.questions import ASKABLE, Examiner, Question
 
 WORDS = {"perro": "dog", "gato": "cat", "café": "coffee", "casa": "house", "sol": "sun", "mar": "sea", "luz": "light"}
 
@@ -84,6 +85,13 @@ def test_a_year_is_hidden_among_years_and_a_verb_among_verbs():
     nouns = list(WORDS.items())
     assert offered(cards_of(years + verbs + nouns)) <= {answer for _, answer in years}
     assert offered(cards_of(verbs + years + nouns)) == {answer for _, answer in verbs}
+
+
+def test_a_question_does_not_depend_on_what_others_were_asked():
+    cards = cards_of((f"word {n}", f"meaning {n}") for n in range(200))
+    used = Examiner(cards)
+    used.ask(cards[0], 0.3, rng=Random(9))
+    assert used.ask(cards[0], 0.3, rng=Random(1)) == Examiner(cards).ask(cards[0], 0.3, rng=Random(1))
 
 
 def test_a_seed_fixes_the_question():

@@ -11,7 +11,10 @@ from ebbtide.study.deck import Card
 from ebbtide.study.grading import AnswerKey, comparable
 from ebbtide.study.grading_forms import accepted, tidy
 
-_CANDIDATES = 24
+NONE_OF_THE_ABOVE = "None of the above"
+
+_CANDIDATES = 32
+_SHORTLISTED = 7
 _LONGEST_TERM = 30
 
 
@@ -21,33 +24,40 @@ class Distractors:
     def __init__(self, cards: Sequence[Card], key: AnswerKey) -> None:
         self._cards = cards
         self._key = key
+        self._shortlists: dict[tuple[str, str], dict[str, float]] = {}
 
-    def draw(self, card: Card, count: int, rng: Random, *, avoid: str = "") -> list[str]:
+    def draw(self, card: Card, count: int, rng: Random) -> list[str]:
         """Return up to `count` answers, none of them right for this card and no two alike."""
-        chosen: list[str] = []
-        seen = {comparable(card.expected), comparable(avoid)}
+        if (shortlist := self._shortlists.get((card.item, card.cue))) is None:
+            shortlist = self._shortlists[card.item, card.cue] = self._shortlist(card)
+        # Chance has a say, or a learner would come to know a card by the company it keeps.
+        return sorted(shortlist, key=lambda answer: rng.random() - shortlist[answer])[:count]
+
+    def _shortlist(self, card: Card) -> dict[str, float]:
+        """Find the few most plausible wrong answers, each with its likeness."""
+        chosen: dict[str, float] = {}
+        seen = {comparable(card.expected), comparable(NONE_OF_THE_ABOVE)}
         prompts = _meanings(card.question)
-        for other in self._candidates(card, rng):
+        for likeness, other in self._candidates(card):
             look = comparable(other.expected)
             if look in seen or other.item == card.item:
                 continue
             seen.add(look)
             # The answer to "large" would be a fair choice for "big; large".
             if prompts.isdisjoint(_meanings(other.question)) and not self._key.also_right(card, other.expected):
-                chosen.append(other.expected)
-                if len(chosen) == count:
+                chosen[other.expected] = likeness
+                if len(chosen) == _SHORTLISTED:
                     break
         return chosen
 
-    def _candidates(self, card: Card, rng: Random) -> Iterator[Card]:
+    def _candidates(self, card: Card) -> Iterator[tuple[float, Card]]:
         """Yield a sample of the cards asked the same way, the most plausible first."""
-        shapes = self._pools.get(card.cue, {})
-        own = _shape(card.expected)
+        shapes, own = self._pools.get(card.cue, {}), _shape(card.expected)
+        rng = Random(card.item)  # the card's own, so that it does not matter who asks first
         for shape in sorted(shapes, key=lambda shape: shape != own):
-            pool = shapes[shape]
-            sample = rng.sample(pool, min(len(pool), _CANDIDATES))
-            # Chance has a say, or a learner would come to know a card by the company it keeps.
-            yield from sorted(sample, key=lambda other: rng.random() - _likeness(card, other))
+            sample = rng.sample(shapes[shape], min(len(shapes[shape]), _CANDIDATES))
+            scored = [(_likeness(card, other) + 3 * (shape == own), other) for other in sample]
+            yield from sorted(scored, key=lambda pair: -pair[0])
 
     @cached_property
     def _pools(self) -> dict[str, dict[str, list[Card]]]:
@@ -71,11 +81,16 @@ def _likeness(card: Card, other: Card) -> float:
     return (
         min(len(wanted), len(offered)) / max(len(wanted), len(offered))
         + JaroWinkler.similarity(wanted[:_LONGEST_TERM], offered[:_LONGEST_TERM])
-        + (wanted[:3] == offered[:3] or wanted[-2:] == offered[-2:])  # "to ...", "la ...", "...ing"
-        + 0.5 * (wanted[0].isupper() == offered[0].isupper())
-        + 0.5 * ((" " in wanted) == (" " in offered))
+        + _same_kind(wanted, offered)
+        + _same_kind(card.question, other.question)
         + (card.deck == other.deck)
     )
+
+
+def _same_kind(one: str, other: str) -> float:
+    """Guess whether two texts are the same part of speech, from the likes of "to ...", "la ..." and "...ing"."""
+    alike_ends = one[:3] == other[:3] or one[-2:] == other[-2:]
+    return alike_ends + 0.5 * (one[:1].isupper() == other[:1].isupper()) + 0.5 * ((" " in one) == (" " in other))
 
 
 def _meanings(prompt: str) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, get_args
 from ebbtide.errors import InputError
 from ebbtide.log.formats import USUAL_OPTIONS, Format
 from ebbtide.study.deck import Card
-from ebbtide.study.distractors import Distractors
+from ebbtide.study.distractors import NONE_OF_THE_ABOVE, Distractors
 from ebbtide.study.grading import AnswerKey, Grading, Verdict, comparable
 
 Response: TypeAlias = str | int | bool | None
@@ -18,7 +18,6 @@ Askable = Literal["true_false", "choice", "choice_none", "recall", "self_graded"
 ASKABLE: tuple[Askable, ...] = get_args(Askable)
 """The formats of a question, from recognition to recall."""
 
-NONE_OF_THE_ABOVE = "None of the above"
 TRUE_OR_FALSE = ("True", "False")
 
 _AGAIN, _HARD, _GOOD, _EASY = 1, 2, 3, 4
@@ -163,7 +162,7 @@ class Examiner:
     def _with_options(self, card: Card, format: Format, p: float, rng: Random) -> Question | None:
         """Make a question with options, unless the deck has too few other answers for it."""
         count = USUAL_OPTIONS[format]
-        wrong = self._distractors.draw(card, count - 1, rng, avoid=NONE_OF_THE_ABOVE)
+        wrong = self._distractors.draw(card, count - 1, rng)
         if not wrong:
             return None
         if format == "true_false":

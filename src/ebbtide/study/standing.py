@@ -11,7 +11,7 @@ from ebbtide.models.learner import Learner
 from ebbtide.study.calendar import DAY, HOUR
 from ebbtide.study.session import Session
 
-_KNOWN = 0.8
+_MASTERED, _FAMILIAR = 0.9, 0.7
 _POINTS = 240
 _MOST_ANSWERS = 100
 _BINS = 10
@@ -22,8 +22,8 @@ class Standing:
     """A deck's cards, counted by how long they would last without review.
 
     Attributes:
-        mastered: Likely to be recalled, 4 times in 5, a week from now.
-        familiar: The same, but only tomorrow.
+        mastered: At least 90% likely to be recalled a week from now.
+        familiar: Short of that, but at least 70% likely tomorrow.
         learning: Seen, and not yet that safe.
         new: Never seen.
         due: Of all that have been seen, those that are due today.
@@ -81,12 +81,16 @@ class Calibration:
 
 def standing(session: Session, at: datetime) -> Standing:
     """Count a session's cards. Recall at this moment would flatter a card that has only just been shown."""
-    calendar, now = session.settings.calendar, session.due(at).drop_nulls("due")
-    tomorrow, next_week = (
-        int((session.due(at + timedelta(days=days)).drop_nulls("due")["p"] >= _KNOWN).sum()) for days in (1, 7)
-    )
-    due = int((now["due"] < datetime.fromtimestamp(calendar.end(calendar.day(at.timestamp())), UTC)).sum())
-    return Standing(next_week, tomorrow - next_week, len(now) - tomorrow, len(session.syllabus.cards) - len(now), due)
+    calendar, seen = session.settings.calendar, session.due(at).drop_nulls("due")
+    due = int((seen["due"] < datetime.fromtimestamp(calendar.end(calendar.day(at.timestamp())), UTC)).sum())
+
+    def below(least: float, days: int, cards: pl.DataFrame) -> pl.DataFrame:
+        safe = session.learner.rank(at + timedelta(days=days)).filter(pl.col("p") >= least)
+        return cards.join(safe, ("item", "cue"), "anti")
+
+    unmastered = below(_MASTERED, 7, seen)
+    learning, new = len(below(_FAMILIAR, 1, unmastered)), len(session.syllabus.cards) - len(seen)
+    return Standing(len(seen) - len(unmastered), len(unmastered) - learning, learning, new, due)
 
 
 def forgetting_curve(learner: Learner, item: str, cue: str, at: datetime) -> Curve:
