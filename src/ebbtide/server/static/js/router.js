@@ -49,6 +49,10 @@ export function trouble(error) {
     "div.stack.centred.hero",
     h("h1", "That did not work"),
     h("p.muted", error.message),
-    h("div.row", h("button.button.primary", { onclick: () => location.reload() }, "Try again"), h("a.button", { href: "#/" }, "Your decks")),
+    h(
+      "div.row",
+      h("button.button.primary", { onclick: () => location.reload() }, "Try again"),
+      h("a.button", { href: "#/" }, "Your decks"),
+    ),
   );
 }

@@ -17,7 +17,7 @@ export function countdown(exam) {
 }
 
 export const FORMATS = {
-  true_false: { name: "True or false", instruction: "Is this the right answer?" },
+  true_false: { name: "True or false", instruction: "Do these match?" },
   choice: { name: "Multiple choice", instruction: "Choose the answer" },
   choice_none: { name: "Multiple choice with “none of the above”", instruction: "Choose the answer, if it is there" },
   recall: { name: "Typed answer", instruction: "Type the answer" },

@@ -4,20 +4,34 @@ import { h, svg } from "../dom.js";
 import { clockTime, count, percent, shortDate } from "../words.js";
 import { PERCENT_AXIS, plot, tooltip } from "./plot.js";
 
-const TWO_DAYS_MS = 2 * 864e5;
+const [MINUTE, HOUR, DAY] = [6e4, 36e5, 864e5];
+const STEPS = [15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, ...[1, 2, 7, 30, 90, 365].map((days) => days * DAY)];
+
+/** Put ticks on round hours, or just after midnight, where daylight saving cannot move them into another day. */
+function timeAxis(from, to) {
+  const step = STEPS.find((size) => size * 8 >= to - from) ?? STEPS.at(-1);
+  const ticks = [];
+  for (let tick = new Date(from).setHours(step < DAY ? 0 : 1, 0, 0, 0); tick <= to; tick += step) {
+    if (tick >= from) ticks.push(tick);
+  }
+  return { from, to, ticks, label: step < DAY ? clockTime : shortDate };
+}
 
 export function curveChart({ points, answers, at }) {
   const now = Date.parse(at);
   const curve = points.map(({ time, p }) => [Date.parse(time), p]);
   const [past, ahead] = [curve.filter(([time]) => time <= now), curve.filter(([time]) => time >= now)];
   const [from, to] = [curve[0][0], curve.at(-1)[0]];
-  const ticks = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) => from + share * (to - from));
-  const across = { from, to, ticks, label: to - from > TWO_DAYS_MS ? shortDate : clockTime };
+  const across = timeAxis(from, to);
   const description = `After ${count(answers.length, "answer")}, recall is ${percent(ahead[0][1])} now, and falls to ${percent(ahead.at(-1)[1])} by ${across.label(to)}.`;
   const chart = plot(description, across, PERCENT_AXIS, (x, y) => {
     const trace = (part) => part.map(([time, p]) => `${x(time)},${y(p)}`).join(" ");
     const dot = ({ time, correct, p }) =>
-      svg(`circle.dot.${correct ? "correct" : "wrong"}`, { cx: x(Date.parse(time)), cy: y(p), r: 5 }, tooltip(`${correct ? "Right" : "Wrong"}, ${shortDate(time)} ${clockTime(time)}`));
+      svg(
+        `circle.dot.${correct ? "correct" : "wrong"}`,
+        { cx: x(Date.parse(time)), cy: y(p), r: 5 },
+        tooltip(`${correct ? "Right" : "Wrong"}, ${shortDate(time)} ${clockTime(time)}`),
+      );
     return [
       svg("polygon.area", { points: trace([[from, 0], ...past, [now, 0]]) }),
       svg("polyline.line", { points: trace(past) }),
@@ -26,5 +40,9 @@ export function curveChart({ points, answers, at }) {
       answers.map(dot),
     ];
   });
-  return h("div", chart, h("ul.legend", h("li.correct", "Right"), h("li.wrong", "Wrong"), h("li", "Dotted: if you leave it")));
+  return h(
+    "div",
+    chart,
+    h("ul.legend", h("li.correct", "Right"), h("li.wrong", "Wrong"), h("li", "Dotted: if you leave it")),
+  );
 }

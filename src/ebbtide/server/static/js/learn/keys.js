@@ -23,7 +23,9 @@ function press(page, event) {
   if (composing(event)) return;
   if (event.repeat && event.key === "Enter") event.preventDefault();
   const key = event.repeat ? null : shortcut(event);
-  const button = [...page.querySelectorAll("[aria-keyshortcuts]:enabled")].find((button) => button.ariaKeyShortcuts === key);
+  const button = [...page.querySelectorAll("[aria-keyshortcuts]:enabled")].find(
+    (button) => button.ariaKeyShortcuts === key,
+  );
   if (button) {
     event.preventDefault();
     button.click();

@@ -19,12 +19,15 @@ export function asking(question, sitting) {
 
 /** The question with its response, while the server has yet to reply. */
 export function waiting(question, { response }) {
-  const given = question.options.length ? options(question, (at) => at === response && "chosen") : h("p.notice.waiting", { dir: "auto" }, "Checking…");
+  const given = question.options.length
+    ? options(question, (at) => at === response && "chosen")
+    : h("p.notice.waiting", { dir: "auto" }, "Checking…");
   return [heading(question), given];
 }
 
 export function answered(question, feedback, sitting) {
-  const tone = (at) => (at === feedback.right_option ? "correct" : question.options[at] === feedback.response && "wrong");
+  const tone = (at) =>
+    at === feedback.right_option ? "correct" : question.options[at] === feedback.response && "wrong";
   return [
     heading(question),
     question.options.length > 0 && options(question, tone),
@@ -32,7 +35,12 @@ export function answered(question, feedback, sitting) {
     h(
       "div.row.apart",
       keyButton("button.button.quiet", "O", { onclick: () => sitting.overrule() }, overruling(question, feedback)),
-      keyButton("button.button.primary", "Enter", { onclick: () => sitting.proceed(), "data-focus": true, "aria-describedby": "feedback" }, "Continue"),
+      keyButton(
+        "button.button.primary",
+        "Enter",
+        { onclick: () => sitting.proceed(), "data-focus": true, "aria-describedby": "feedback" },
+        "Continue",
+      ),
     ),
   ];
 }
@@ -66,28 +74,49 @@ function options(question, tone, respond) {
   return h("div.options", { role: "group", "aria-labelledby": "question" }, question.options.map(option));
 }
 
-const dontKnow = (respond) => keyButton("button.button.quiet", "Escape", { onclick: () => respond(null) }, "I don’t know");
+const dontKnow = (respond) =>
+  keyButton("button.button.quiet", "Escape", { onclick: () => respond(null) }, "I don’t know");
 
 function choosing(question, respond) {
   return [options(question, () => "", respond), h("div.row", dontKnow(respond))];
 }
 
 export const answerInput = (attributes) =>
-  h("input", { dir: "auto", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false", maxlength: 2000, "aria-label": "Your answer", ...attributes });
+  h("input", {
+    dir: "auto",
+    autocomplete: "off",
+    autocapitalize: "off",
+    autocorrect: "off",
+    spellcheck: "false",
+    maxlength: 2000,
+    "aria-label": "Your answer",
+    ...attributes,
+  });
 
 function typing(_question, respond) {
   const input = answerInput({ "data-focus": true, "aria-describedby": "question", placeholder: "Your answer" });
   const check = h("button.button.primary", "Check", h("kbd", { "aria-hidden": "true" }, "Enter"));
-  return h("div.typing", form(() => input.value.trim() && respond(input.value), input, h("div.row.apart", dontKnow(respond), check)));
+  return h(
+    "div.typing",
+    form(() => input.value.trim() && respond(input.value), input, h("div.row.apart", dontKnow(respond), check)),
+  );
 }
 
 function selfGrading(question, respond) {
-  const grade = (label, at) => keyButton("button.option", `${at + 1}`, { onclick: () => respond(at + 1) }, h("span", label));
+  const grade = (label, at) =>
+    keyButton("button.option", `${at + 1}`, { onclick: () => respond(at + 1) }, h("span", label));
   const reveal = () => {
     const answer = h("div.feedback.prompt", { tabindex: -1 }, face(question.answer, { play: true }));
-    fill(area, answer, h("div.options.grades", { role: "group", "aria-label": "How well did you know it?" }, GRADES.map(grade)));
+    fill(
+      area,
+      answer,
+      h("div.options.grades", { role: "group", "aria-label": "How well did you know it?" }, GRADES.map(grade)),
+    );
     answer.focus();
   };
-  const area = h("div.stack", h("div.row.middle", keyButton("button.button.primary", "Enter", { onclick: reveal }, "Show the answer")));
+  const area = h(
+    "div.stack",
+    h("div.row.middle", keyButton("button.button.primary", "Enter", { onclick: reveal }, "Show the answer")),
+  );
   return area;
 }

@@ -26,7 +26,12 @@ const read = (key) => JSON.parse(localStorage.getItem(key));
 /** Send any response that a closed tab left behind. Its sitting picks up the reply when it is next opened. */
 export async function sendLeftovers() {
   const left = Object.keys(localStorage).filter((key) => key.startsWith(prefix()));
-  await Promise.allSettled(left.map((key) => read(key).pending).filter(Boolean).map((body) => api.post("responses", body)));
+  await Promise.allSettled(
+    left
+      .map((key) => read(key).pending)
+      .filter(Boolean)
+      .map((body) => api.post("responses", body)),
+  );
 }
 
 export class Sitting {
@@ -55,7 +60,14 @@ export class Sitting {
     const { question, id, pending, turn, extra } = this.state;
     if (pending || turn) return;
     const { item, cue, format, options, claim } = question;
-    const body = { id, question: { item, cue, format, options, claim }, response, duration_ms: durationMs, deck: this.deck, extra };
+    const body = {
+      id,
+      question: { item, cue, format, options, claim },
+      response,
+      duration_ms: durationMs,
+      deck: this.deck,
+      extra,
+    };
     // The server's clock is the better one, so this browser's is used only for a response that arrives late.
     this.#update({ pending: { ...body, at: new Date().toISOString() } });
     await this.#send(body);

@@ -1,20 +1,26 @@
 // The pauses in a sitting: the end of a round, and the end of the day's work.
 
-import { h } from "../dom.js";
+import { api } from "../api.js";
+import { h, later } from "../dom.js";
 import { face } from "../parts/face.js";
 import { icon, tide } from "../parts/icons.js";
-import { figures } from "../parts/standing.js";
+import { figures, masteryBar } from "../parts/standing.js";
 import { keyButton } from "./keys.js";
 
 const dayFigures = (today) => [
   [today.answered.toLocaleString(), "answered today"],
-  [`${Math.round(today.minutes_spent)} of ${today.minutes}`, "minutes"],
+  [`${Math.floor(today.minutes_spent)} of ${today.minutes}`, "minutes"],
 ];
 
 export function roundSummary({ round, today }, sitting) {
   const right = round.filter(({ feedback }) => feedback.correct).length;
   const line = ({ question, feedback }) =>
-    h(`li.${feedback.verdict}`, h("span", icon(feedback.verdict), h("span.spoken", feedback.verdict)), face(question.prompt), face(feedback.answer));
+    h(
+      `li.${feedback.verdict}`,
+      h("span", icon(feedback.verdict), h("span.spoken", feedback.verdict)),
+      face(question.prompt),
+      face(feedback.answer),
+    );
   return [
     h(
       "div.row.apart",
@@ -22,18 +28,26 @@ export function roundSummary({ round, today }, sitting) {
       keyButton("button.button.primary", "Enter", { onclick: () => sitting.proceed() }, "Continue"),
     ),
     figures([[`${right} of ${round.length}`, "right"], ...dayFigures(today)]),
+    sitting.deck && later(api.get(`decks/${sitting.deck}`).then(({ standing }) => masteryBar(standing))),
     right < round.length && h("p.small.muted", "The ones you missed will come back."),
     h("ul.recap", round.toSorted((a, b) => a.feedback.correct - b.feedback.correct).map(line)),
   ];
 }
 
 export function dayDone({ today, extra }, sitting, home) {
+  const title = today.answered && !extra ? "Good work" : "Nothing to study now";
+  const message = extra
+    ? "Every card here is suspended, or is asked in a direction that you have turned off."
+    : today.message;
   return h(
-    "div.stack.centred.hero",
-    h("h2", { tabindex: -1, "data-focus": true }, extra ? "There is nothing to ask" : "That’s all for today"),
-    h("p.muted", extra ? "Every card here is suspended, or is asked in a direction that you have turned off." : today.message),
+    "div.stack.loose.centred.finished",
+    h("div.stack", h("h2", { tabindex: -1, "data-focus": true }, title), h("p.muted", message)),
     figures(dayFigures(today)),
-    h("div.row.middle", h("a.button.primary", { href: home }, "Finish"), !extra && h("button.button", { onclick: () => sitting.keepGoing() }, "Keep going")),
-    h("div.empty", tide()),
+    h(
+      "div.row.middle",
+      h("a.button.primary", { href: home }, "Finish"),
+      !extra && h("button.button", { onclick: () => sitting.keepGoing() }, "Keep going"),
+    ),
+    tide(),
   );
 }

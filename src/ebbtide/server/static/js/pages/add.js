@@ -22,13 +22,21 @@ function startEmpty() {
     form(
       create,
       field("Deck name", h("input", { name: "name", required: true, dir: "auto", autocomplete: "off" })),
-      h("div.row.end", h("button.button", { type: "button", onclick: close }, "Cancel"), h("button.button.primary", "Create")),
+      h(
+        "div.row.end",
+        h("button.button", { type: "button", onclick: close }, "Cancel"),
+        h("button.button.primary", "Create"),
+      ),
     ),
   );
 }
 
 const otherWays = (sampleButton) =>
-  h("div.row.middle", form(addSample, h(sampleButton, "Try a sample deck")), h("button.button", { onclick: startEmpty }, "Write your own cards"));
+  h(
+    "div.row.middle",
+    form(addSample, h(sampleButton, "Try a sample deck")),
+    h("button.button", { onclick: startEmpty }, "Write your own cards"),
+  );
 
 export const addPage = () => h("div.stack.loose.narrow", h("h1", "Add a deck"), importer(), otherWays("button.button"));
 

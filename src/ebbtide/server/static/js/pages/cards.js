@@ -9,7 +9,10 @@ import { select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 
 const PAGE = 50;
-const ORDERS = [["deck", "In order"], ["weakest", "Weakest first"]];
+const ORDERS = [
+  ["deck", "In order"],
+  ["weakest", "Weakest first"],
+];
 
 export async function cardsPage({ id }) {
   let offset = 0;
@@ -31,8 +34,16 @@ export async function cardsPage({ id }) {
 
   function show({ cards, total }) {
     if (!cards.length && offset) return turnTo(offset - PAGE);
-    if (!total) return fill(list, h("p.empty", { role: "status" }, search.value ? "No card matches." : "No cards yet. Add the first one."));
-    fill(list, cardTable(cards, (card) => editCard(deck, card, changed)), total > PAGE && pager(offset, total, turnTo));
+    if (!total)
+      return fill(
+        list,
+        h("p.empty", { role: "status" }, search.value ? "No card matches." : "No cards yet. Add the first one."),
+      );
+    fill(
+      list,
+      cardTable(cards, (card) => editCard(deck, card, changed)),
+      total > PAGE && pager(offset, total, turnTo),
+    );
   }
 
   const [deck, first] = await Promise.all([api.get(`decks/${id}`), load()]);

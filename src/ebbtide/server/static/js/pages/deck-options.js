@@ -19,11 +19,17 @@ export async function deckOptionsPage({ id }) {
     await refresh();
   };
   const remove = () =>
-    confirmFirst(`Delete “${deck.name}”?`, "Its cards, pictures and sounds will be gone. Your past answers are kept.", "Delete", async () => {
-      await api.delete(`decks/${id}`);
-      go("/");
-    });
-  const download = (type, label) => h("a.button", { href: url(`decks/${id}/export`, { type }), download: true }, icon("download"), label);
+    confirmFirst(
+      `Delete “${deck.name}”?`,
+      "Its cards, pictures and sounds will be gone. Your past answers are kept.",
+      "Delete",
+      async () => {
+        await api.delete(`decks/${id}`);
+        go("/");
+      },
+    );
+  const download = (type, label) =>
+    h("a.button", { href: url(`decks/${id}/export`, { type }), download: true }, icon("download"), label);
 
   return deckFrame(
     deck,
@@ -39,7 +45,10 @@ export async function deckOptionsPage({ id }) {
             field("Exam date", h("input", { type: "date", name: "day", value: day })),
             field("Time", h("input", { type: "time", name: "time", value: time.slice(0, 5) })),
           ),
-          h("p.small.muted", "With a date, study aims at the best score on that day. Without one, it keeps the cards for the long term."),
+          h(
+            "p.small.muted",
+            "With a date, study aims at the best score on that day. Without one, it keeps the cards for the long term.",
+          ),
           field("Deck name", h("input", { name: "name", value: deck.name, required: true, dir: "auto" })),
           h("div.row", h("button.button.primary", "Save")),
         ),

@@ -30,7 +30,7 @@ function todayPanel(today, decks) {
     "section.panel.stack.loose.tidal",
     h(
       "div.row.apart",
-      h("div.stack.tight", h("h1", today.done ? "Done for today" : "Today"), h("p.muted", today.message)),
+      h("div.stack.tight", h("h1", "Today"), h("p.muted", today.message)),
       !today.done && h("a.button.primary", { href: "#/learn" }, start),
     ),
     figures([
@@ -46,12 +46,17 @@ function tile(deck) {
   const { due } = deck.standing;
   return h(
     "li.panel.deck.stack",
-    h("div.stack.tight", h("h3", { dir: "auto" }, h("a", { href: `#/decks/${deck.id}` }, deck.name)), h("p.small.muted", count(deck.cards, "card"))),
+    h(
+      "div.stack.tight",
+      h("h3", h("a", { href: `#/decks/${deck.id}`, dir: "auto" }, deck.name)),
+      h("div.row.small.muted", count(deck.cards, "card"), examChip(deck)),
+    ),
     masteryBar(deck.standing),
     h(
       "div.row.apart",
-      h("div.row", due > 0 && h("span.chip", `${due.toLocaleString()} due`), examChip(deck)),
-      deck.cards > 0 && h("a.button", { href: `#/decks/${deck.id}/learn`, "aria-label": `Learn ${deck.name}` }, "Learn"),
+      h("div", due > 0 && h("span.chip", `${due.toLocaleString()} due`)),
+      deck.cards > 0 &&
+        h("a.button", { href: `#/decks/${deck.id}/learn`, "aria-label": `Learn ${deck.name}` }, "Learn"),
     ),
   );
 }

@@ -18,10 +18,17 @@ export async function learnPage({ id, signal }) {
 
   sitting.onChange = () => {
     const { state } = sitting;
-    fill(progress, back, minutes(state.today), pips(state));
+    fill(progress, back, minutes(state.today), (state.question || state.summary) && pips(state));
     fill(footer, tools(sitting));
     // Another tab's news must not wipe an answer that is half typed.
-    const scene = JSON.stringify([state.id, state.question?.format, state.question?.prompt, !state.pending, state.turn?.feedback, state.summary]);
+    const scene = JSON.stringify([
+      state.id,
+      state.question?.format,
+      state.question?.prompt,
+      !state.pending,
+      state.turn?.feedback,
+      state.summary,
+    ]);
     if (scene === drawn) return;
     drawn = scene;
     stage.classList.toggle("fresh", !state.pending && !state.turn);
@@ -58,12 +65,25 @@ function tools(sitting) {
   const explain = async () => {
     const { why } = await api.get("why", { item: question.item, cue: question.cue, deck: sitting.deck });
     fill(reason, why).className = "notice";
+    document.querySelector(".typing input")?.focus();
   };
   return [
-    pending && sitting.offline && h("p.notice.close", { role: "alert" }, "No connection. Your answer is kept here, and will be sent as soon as there is one."),
+    pending &&
+      sitting.offline &&
+      h(
+        "p.notice.close",
+        { role: "alert" },
+        "No connection. Your answer is kept here, and will be sent as soon as there is one.",
+      ),
     h(
       "div.row.apart",
-      keyButton("button.button.quiet", "U", { disabled: !round.length || !!pending, onclick: () => sitting.undo() }, icon("undo"), "Undo"),
+      keyButton(
+        "button.button.quiet",
+        "U",
+        { disabled: !round.length || !!pending, onclick: () => sitting.undo() },
+        icon("undo"),
+        "Undo",
+      ),
       question && !turn && !pending && keyButton("button.button.quiet", "W", { onclick: explain }, "Why this card?"),
     ),
     reason,

@@ -22,17 +22,28 @@ export async function practicePage({ id }) {
     await refresh();
     scrollTo(0, 0);
   };
-  const stage = !test ? setUp(deck, moveOn) : test.result ? marked(deck, test, moveOn) : paper(deck, test, keep, moveOn);
+  const stage = !test
+    ? setUp(deck, moveOn)
+    : test.result
+      ? marked(deck, test, moveOn)
+      : paper(deck, test, keep, moveOn);
   return h(
     "div.stack.loose.narrow",
-    h("div.stack.tight", h("div.row", h("a.row.small", { href: `#/decks/${id}` }, icon("back"), h("bdi", deck.name))), h("h1", "Practice test")),
+    h(
+      "div.stack.tight",
+      h("div.row", h("a.row.small", { href: `#/decks/${id}` }, icon("back"), h("bdi", deck.name))),
+      h("h1", "Practice test"),
+    ),
     stage,
   );
 }
 
 function setUp(deck, moveOn) {
   const start = async (fields) => {
-    const { questions } = await api.post(`decks/${deck.id}/papers`, { size: Number(fields.get("size")), formats: fields.getAll("formats") });
+    const { questions } = await api.post(`decks/${deck.id}/papers`, {
+      size: Number(fields.get("size")),
+      formats: fields.getAll("formats"),
+    });
     await moveOn({ questions, id: newId(), responses: questions.map(() => null) });
   };
   return h(
@@ -40,20 +51,33 @@ function setUp(deck, moveOn) {
     form(
       start,
       h("p.muted", "Cards are drawn at random, as in a real exam, and nothing is marked until you hand it in."),
-      field("Questions", h("input", { name: "size", type: "number", required: true, min: 1, max: 200, value: Math.min(20, deck.cards) })),
-      h("fieldset", h("legend", "Formats"), PAPER_FORMATS.map((value) => checkbox(FORMATS[value].name, { name: "formats", value, checked: true }))),
+      field(
+        "Questions",
+        h("input", { name: "size", type: "number", required: true, min: 1, max: 200, value: Math.min(20, deck.cards) }),
+      ),
+      h(
+        "fieldset",
+        h("legend", "Formats"),
+        PAPER_FORMATS.map((value) => checkbox(FORMATS[value].name, { name: "formats", value, checked: true })),
+      ),
       h("div.row", h("button.button.primary", "Start the test")),
     ),
   );
 }
 
 const heading = ({ format, prompt, claim }, at) =>
-  h("div.stack.tight", h("p.eyebrow", `${at + 1} · ${FORMATS[format].instruction}`), face(prompt), claim != null && h("p.claim", { dir: "auto" }, claim));
+  h(
+    "div.stack.tight",
+    h("p.eyebrow", `${at + 1} · ${FORMATS[format].instruction}`),
+    face(prompt),
+    claim != null && h("p.claim", { dir: "auto" }, claim),
+  );
 
 function paper(deck, test, keep, moveOn) {
   const { questions, responses } = test;
   const tally = h("span.muted");
-  const recount = () => fill(tally, `${responses.filter((response) => response != null).length} of ${questions.length} answered`);
+  const recount = () =>
+    fill(tally, `${responses.filter((response) => response != null).length} of ${questions.length} answered`);
   const respond = (at, response) => {
     responses[at] = response;
     keep(test);
@@ -68,18 +92,38 @@ function paper(deck, test, keep, moveOn) {
     await moveOn({ ...test, result: await api.post(`decks/${deck.id}/results`, answers) });
   };
   const entry = (question, at) =>
-    h("li.panel", h("fieldset", h("legend", heading(question, at)), controls(question, at, responses[at], (response) => respond(at, response))));
+    h(
+      "li.panel",
+      h(
+        "fieldset",
+        h("legend", heading(question, at)),
+        controls(question, at, responses[at], (response) => respond(at, response)),
+      ),
+    );
   return form(
     handIn,
     h("ol.paper.stack", { onkeydown: enterMovesOn }, questions.map(entry)),
-    h("div.row.apart", recount(), h("div.row", h("button.button.quiet", { type: "button", onclick: () => moveOn(null) }, "Discard"), h("button.button.primary", "Hand in"))),
+    h(
+      "div.row.apart",
+      recount(),
+      h(
+        "div.row",
+        h("button.button.quiet", { type: "button", onclick: () => moveOn(null) }, "Discard"),
+        h("button.button.primary", "Hand in"),
+      ),
+    ),
   );
 }
 
 function controls(question, number, given, respond) {
-  if (!question.options.length) return answerInput({ value: given, oninput: ({ target }) => respond(target.value.trim() || null) });
+  if (!question.options.length)
+    return answerInput({ value: given, oninput: ({ target }) => respond(target.value.trim() || null) });
   const option = (text, at) =>
-    h("label.option", h("input", { type: "radio", name: `question-${number}`, checked: given === at, onchange: () => respond(at) }), h("span", { dir: "auto" }, text));
+    h(
+      "label.option",
+      h("input", { type: "radio", name: `question-${number}`, checked: given === at, onchange: () => respond(at) }),
+      h("span", { dir: "auto" }, text),
+    );
   return h("div.options", question.options.map(option));
 }
 
@@ -101,7 +145,11 @@ function marked(deck, { questions, result }, moveOn) {
       "section.panel.stack.centred.tidal",
       h("p.score", { tabindex: -1, "data-focus": true }, percent(result.score)),
       h("p.muted", `${result.right} of ${questions.length} right. These answers count towards your plan.`),
-      h("div.row.middle", h("a.button.primary", { href: `#/decks/${deck.id}/learn` }, "Learn"), h("button.button", { onclick: () => moveOn(null) }, "Another test")),
+      h(
+        "div.row.middle",
+        h("a.button.primary", { href: `#/decks/${deck.id}/learn` }, "Learn"),
+        h("button.button", { onclick: () => moveOn(null) }, "Another test"),
+      ),
       tide(),
     ),
     h("ol.paper.stack", result.feedback.map(entry)),

@@ -9,38 +9,79 @@ import { cardTable, curveOf } from "../parts/card-table.js";
 import { deckFrame } from "../parts/deck-frame.js";
 import { count, percent, shortDate } from "../words.js";
 
-const panel = (title, caption, content) => h("section.panel.stack", h("div.stack.tight", h("h2", title), h("p.small.muted", caption)), later(content));
+const panel = (title, caption, content) =>
+  h("section.panel.stack", h("div.stack.tight", h("h2", title), h("p.small.muted", caption)), later(content));
 
 export async function progressPage({ id }) {
   const deck = await api.get(`decks/${id}`);
-  const weakest = api.get(`decks/${id}/cards`, { order: "weakest", limit: 5 }).then(({ cards }) => cards.filter((card) => card.p != null && !card.suspended));
+  const weakest = api
+    .get(`decks/${id}/cards`, { order: "weakest", limit: 5 })
+    .then(({ cards }) => cards.filter((card) => card.p != null && !card.suspended));
   const calibration = api.get("calibration");
   const forecast = api.get("forecast", { deck: id });
   return deckFrame(
     deck,
     h(
       "div.columns",
-      panel("Expected exam score", "From typed answers, with the likely range.", forecast.then((result) => examScore(deck, result))),
-      panel("Coming workload", "Minutes a day, counting the cards you will miss.", forecast.then(({ workload }) => workloadChart(workload))),
-      panel("Weakest cards", "Choose a card’s recall to see its curve.", weakest.then((cards) => (cards.length ? cardTable(cards) : notYet()))),
-      panel("Forgetting curve", "Your weakest card: each answer lifts it, and time wears it down.", weakest.then(([card]) => (card ? namedCurve(card) : notYet()))),
+      panel(
+        "Expected exam score",
+        "With no options to choose from, and its likely range.",
+        forecast.then((result) => examScore(deck, result)),
+      ),
+      panel(
+        "Coming workload",
+        "Minutes a day, counting the cards you will miss.",
+        forecast.then(({ workload }) => workloadChart(workload)),
+      ),
+      panel(
+        "Weakest cards",
+        "Choose a card’s recall to see its curve.",
+        weakest.then((cards) => (cards.length ? cardTable(cards) : notYet())),
+      ),
+      panel(
+        "Forgetting curve",
+        "Answers lift it, and time wears it down.",
+        weakest.then(([card]) => (card ? namedCurve(card) : notYet())),
+      ),
     ),
-    panel("How well ebbtide knows you", "Its predictions against what happened, in all your decks. On the dotted line they agree.", calibration.then(accuracy)),
+    panel(
+      "How well ebbtide knows you",
+      "Its predictions against what happened, in all your decks. On the dotted line they agree.",
+      calibration.then(accuracy),
+    ),
   );
 }
 
 const notYet = () => h("p.empty", "This appears once you have answered some cards.");
 
-const namedCurve = (card) => h("div.stack.tight", h("p", h("strong", { dir: "auto" }, card.question.text.slice(0, 80))), curveOf(card));
+const namedCurve = (card) =>
+  h("div.stack.tight", h("p", h("strong", { dir: "auto" }, card.question.text.slice(0, 80))), curveOf(card));
 
-function examScore(deck, { exams: [exam], message }) {
-  if (!exam) return h("div.empty.stack.centred", "Say when your exam is to see the score you are heading for.", h("a.button", { href: `#/decks/${deck.id}/options` }, "Set an exam date"));
+function examScore(deck, { exams: [exam] }) {
+  if (!exam)
+    return h(
+      "div.empty.stack.centred",
+      "Say when your exam is to see the score you are heading for.",
+      h("a.button", { href: `#/decks/${deck.id}/options` }, "Set an exam date"),
+    );
   return h(
-    "div.stack",
+    "div.stack.loose",
     scoreRange("mastered", `If you keep to the plan until ${shortDate(exam.exam)}`, exam.if_kept),
     scoreRange("learning", "If you stop now", exam.if_stopped),
-    !exam.enough && h("p.notice.close", message, " ", h("a", { href: "#/settings" }, "Change your minutes")),
+    !exam.enough && later(shortfall(deck)),
   );
+}
+
+async function shortfall(deck) {
+  const [{ minutes }, { target }] = await Promise.all([
+    api.get("minutes-needed", { deck: deck.id }),
+    api.get("settings"),
+  ]);
+  const advice =
+    minutes == null
+      ? `There is too little time left to reach ${percent(target)}.`
+      : `To reach ${percent(target)} you would need about ${count(minutes, "minute")} a day.`;
+  return h("p.notice.close", advice, " ", h("a", { href: "#/settings" }, "Change your plan"));
 }
 
 function accuracy({ overall, bins }) {

@@ -22,7 +22,9 @@ export function editCard(deck, card, changed) {
     };
     const change = (fields) => finish(api.patch(path, fields, { item: card.item, cue: card.cue }));
     const remove = () =>
-      confirmFirst("Delete this card?", "It will be gone in every direction it is asked.", "Delete", () => finish(api.delete(path, { item: card.item })));
+      confirmFirst("Delete this card?", "It will be gone in every direction it is asked.", "Delete", () =>
+        finish(api.delete(path, { item: card.item })),
+      );
     const add = async () => {
       await api.post(path, sides());
       answer.clear();
@@ -39,10 +41,19 @@ export function editCard(deck, card, changed) {
         "div.row.apart",
         h(
           "div.row",
-          card && h("button.button", { type: "button", onclick: () => change({ suspended: !card.suspended }) }, card.suspended ? "Resume" : "Suspend"),
+          card &&
+            h(
+              "button.button",
+              { type: "button", onclick: () => change({ suspended: !card.suspended }) },
+              card.suspended ? "Resume" : "Suspend",
+            ),
           card && h("button.button.danger", { type: "button", onclick: remove }, "Delete"),
         ),
-        h("div.row", h("button.button", { type: "button", onclick: close }, card ? "Cancel" : "Done"), h("button.button.primary", card ? "Save" : "Add card")),
+        h(
+          "div.row",
+          h("button.button", { type: "button", onclick: close }, card ? "Cancel" : "Done"),
+          h("button.button.primary", card ? "Save" : "Add card"),
+        ),
       ),
     );
     editor.addEventListener("keydown", (event) => {
@@ -60,7 +71,16 @@ function side(deck, label, { text, media }) {
   const list = (kept) => {
     names = kept;
     const detach = (name) =>
-      h("button.button.quiet", { type: "button", "aria-label": `Remove ${name}`, onclick: () => list(names.filter((other) => other !== name)) }, name, icon("wrong"));
+      h(
+        "button.button.quiet",
+        {
+          type: "button",
+          "aria-label": `Remove ${name}`,
+          onclick: () => list(names.filter((other) => other !== name)),
+        },
+        name,
+        icon("wrong"),
+      );
     fill(files, names.map(detach), picker);
   };
   const attach = async (file) => {

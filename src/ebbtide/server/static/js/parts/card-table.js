@@ -16,11 +16,28 @@ export function cardTable(cards, onEdit) {
       h("td", face(card.question)),
       h("td", face(card.answer)),
       h("td.recall", recall(card)),
-      onEdit && h("td.tools", h("button.button.quiet", { "aria-label": `Edit ${card.question.text}`, onclick: () => onEdit(card) }, icon("edit"))),
+      onEdit &&
+        h(
+          "td.tools",
+          h(
+            "button.button.quiet",
+            { "aria-label": `Edit ${card.question.text}`, onclick: () => onEdit(card) },
+            icon("edit"),
+          ),
+        ),
     );
   return h(
     "table.cards",
-    h("thead", h("tr", h("th", "Question"), h("th", "Answer"), h("th.recall", "Recall"), onEdit && h("th.tools", h("span.spoken", "Edit")))),
+    h(
+      "thead",
+      h(
+        "tr",
+        h("th", "Question"),
+        h("th", "Answer"),
+        h("th.recall", "Recall"),
+        onEdit && h("th.tools", h("span.spoken", "Edit")),
+      ),
+    ),
     h("tbody", cards.map(row)),
   );
 }

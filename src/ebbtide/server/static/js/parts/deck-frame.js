@@ -8,19 +8,32 @@ const link = (selector, deck, page, label) => h(selector, { href: `#/decks/${dec
 
 export function deckHeading(deck) {
   const { due } = deck.standing;
-  const facts = [count(deck.cards, "card"), due > 0 && h("span.chip", `${due.toLocaleString()} due`), examChip(deck) ?? link("a.small", deck, "/options", "Set an exam date")];
+  const facts = [
+    count(deck.cards, "card"),
+    due > 0 && h("span.chip", `${due.toLocaleString()} due`),
+    examChip(deck) ?? link("a.small", deck, "/options", "Set an exam date"),
+  ];
   return h(
     "div.stack",
     h(
       "div.row.apart",
-      h("div.stack.tight", h("h1", { dir: "auto" }, deck.name), h("div.row.muted", facts)),
-      deck.cards > 0 && h("div.row", link("a.button.primary", deck, "/learn", "Learn"), link("a.button", deck, "/test", "Practice test")),
+      h("div.stack.tight", h("h1", h("bdi", deck.name)), h("div.row.muted", facts)),
+      deck.cards > 0 &&
+        h(
+          "div.row",
+          link("a.button.primary", deck, "/learn", "Learn"),
+          link("a.button", deck, "/test", "Practice test"),
+        ),
     ),
     deck.cards > 0 && masteryBar(deck.standing),
   );
 }
 
 export function deckFrame(deck, ...content) {
-  const tabs = [link("a", deck, "", "Cards"), link("a", deck, "/progress", "Progress"), link("a", deck, "/options", "Options")];
+  const tabs = [
+    link("a", deck, "", "Cards"),
+    link("a", deck, "/progress", "Progress"),
+    link("a", deck, "/options", "Options"),
+  ];
   return h("div.stack.loose", deckHeading(deck), h("nav.tabs", { "aria-label": "Deck" }, tabs), content);
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 
-const LONG_TEXT = 50;
+const size = (text) => (text.length > 70 ? "long" : text.length > 24 ? "medium" : "short");
 
 export function face({ text, html, media }, { play = false } = {}) {
   const words = h(html ? "div" : "div.plain", { dir: "auto" }, text);
@@ -11,7 +11,13 @@ export function face({ text, html, media }, { play = false } = {}) {
   const attachments = media.map((file) =>
     file.type.startsWith("image/")
       ? h("img", { src: file.url, alt: "Picture on the card" })
-      : h("audio", { src: file.url, controls: true, preload: "none", autoplay: play && file === firstSound, "aria-label": "Sound on the card" }),
+      : h("audio", {
+          src: file.url,
+          controls: true,
+          preload: "none",
+          autoplay: play && file === firstSound,
+          "aria-label": "Sound on the card",
+        }),
   );
-  return h(text.length > LONG_TEXT ? "div.face.long" : "div.face", words, attachments);
+  return h(`div.face.${size(text)}`, words, attachments);
 }

@@ -7,8 +7,13 @@ import { icon } from "./icons.js";
 const HEADLINES = { correct: "Correct", close: "Nearly", wrong: "Not this time" };
 const REMARKS = { accent: "mind the accents", typo: "check the spelling", same_prompt: "and so is this" };
 
-const marked = (segments) => segments.map(({ text, differs }) => (differs ? h("mark", text) : text));
 const joined = (segments) => segments.map(({ text }) => text).join("");
+
+/** Where everything differs, marks would only make it harder to read. */
+function marked(segments) {
+  if (segments.every(({ differs }) => differs)) return joined(segments);
+  return segments.map(({ text, differs }) => (differs ? h("mark", text) : text));
+}
 
 /** `chosen` is the text of a wrong option to show beside the answer, where the options themselves are not shown. */
 export function feedbackPanel({ verdict, correct, answer, typed, overruled }, { chosen, play } = {}) {
@@ -18,15 +23,25 @@ export function feedbackPanel({ verdict, correct, answer, typed, overruled }, { 
   const markedOnly = missed && !answer.html && !answer.media.length && joined(typed.expected) === answer.text;
   return h(
     `div.feedback.stack.tight.${verdict}`,
-    h("p.verdict", icon(verdict), HEADLINES[verdict], remark && `, ${remark}`, verdict === "close" && !correct && " (counted as wrong)"),
+    h(
+      "p.verdict",
+      icon(verdict),
+      HEADLINES[verdict],
+      remark && `, ${remark}`,
+      verdict === "close" && !correct && " (counted as wrong)",
+    ),
     h(
       "dl.compared",
       missed && [h("dt", "You wrote"), h("dd.extra", { dir: "auto" }, marked(typed.response))],
       chosen && [h("dt", "You chose"), h("dd", { dir: "auto" }, chosen)],
-      missed && verdict === "close" && !markedOnly && [h("dt", "Spelling"), h("dd", { dir: "auto" }, marked(typed.expected))],
+      missed &&
+        verdict === "close" &&
+        !markedOnly && [h("dt", "Spelling"), h("dd", { dir: "auto" }, marked(typed.expected))],
       h("dt", "Answer"),
-      markedOnly ? h("dd", { dir: "auto" }, marked(typed.expected)) : h("dd", face(answer, { play })),
+      markedOnly ? h("dd.answer", { dir: "auto" }, marked(typed.expected)) : h("dd.answer", face(answer, { play })),
     ),
-    missed && typed.other_question && h("p.small.muted", "What you wrote is the answer to “", h("bdi", typed.other_question), "”."),
+    missed &&
+      typed.other_question &&
+      h("p.small.muted", "What you wrote is the answer to “", h("bdi", typed.other_question), "”."),
   );
 }

@@ -7,7 +7,12 @@ let fields = 0;
 export function field(label, control, hint) {
   control.id = `field-${++fields}`;
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
-  return h("div.field", h("label", { for: control.id }, label), control, hint && h("p.small.muted", { id: `${control.id}-hint` }, hint));
+  return h(
+    "div.field",
+    h("label", { for: control.id }, label),
+    control,
+    hint && h("p.small.muted", { id: `${control.id}-hint` }, hint),
+  );
 }
 
 export const checkbox = (label, attributes, hint) =>
@@ -15,7 +20,11 @@ export const checkbox = (label, attributes, hint) =>
 
 /** `choices` is a list of [value, label]. */
 export const select = (attributes, choices, chosen) =>
-  h("select", attributes, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 export function filePicker(label, onFile, accept) {
   const onchange = ({ target }) => {

@@ -15,7 +15,8 @@ const PATHS = {
   wrong: "M6 6l12 12M18 6 6 18",
 };
 
-export const icon = (name) => svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
+export const icon = (name) =>
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
 
 /** The water at the foot of a panel. */
 export const tide = () =>

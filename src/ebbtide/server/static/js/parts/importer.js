@@ -7,8 +7,9 @@ import { count } from "../words.js";
 import { field, filePicker, form } from "./forms.js";
 import { icon } from "./icons.js";
 import { toast } from "./notices.js";
+import { readingOptions, withFieldNames } from "./reading.js";
 
-const EXAMPLE = "la marea\ttide\nel faro\tlighthouse\nnadar\t(to) swim";
+const EXAMPLE = "la marea, tide\nel faro, lighthouse\nnadar, (to) swim";
 
 /** Store a deck's file, and open the deck. */
 export async function importDeck(file, options) {
@@ -29,43 +30,56 @@ export async function adoptTimeZone() {
 export function importer() {
   let picked = null;
   const text = h("textarea", { rows: 6, dir: "auto", spellcheck: "false", placeholder: EXAMPLE });
-  const name = h("input", { required: true, dir: "auto", autocomplete: "off" });
-  const separator = h("input", { placeholder: "Detected" });
-  const cardSeparator = h("input", { placeholder: "Detected" });
+  const name = h("input", { dir: "auto", autocomplete: "off" });
+  const reading = readingOptions(() => update());
   const preview = h("div.stack", { "aria-live": "polite" });
   const add = h("button.button.primary");
-  const finish = h("div.stack", { hidden: true }, field("Deck name", name, "The name of a deck you have adds to it, and keeps your progress."), h("div.row", add));
+  const finish = h(
+    "div.stack",
+    { hidden: true },
+    field("Deck name", name, "Give the name of an existing deck to update it and keep your progress."),
+    h("div.row", add),
+  );
 
-  const source = () => picked ?? new File([text.value], "pasted.txt");
-  const options = () => ({ separator: separator.value, card_separator: cardSeparator.value });
+  const source = () => picked ?? new File([text.value], "My cards.txt");
   const update = latest(
-    () => source().size > 0 && api.post("/v1/preview", source(), { filename: source().name, ...options() }).catch((error) => error),
+    () =>
+      source().size > 0 &&
+      api.post("/v1/preview", source(), { filename: source().name, ...reading.values() }).catch((error) => error),
     (found) => {
       finish.hidden = !found.total;
-      if (!found.total) return fill(preview, found && h("p.notice.wrong", found.message ?? "No cards were found."));
-      if (picked && !name.value) name.value = found.name;
+      if (!found.total)
+        return fill(preview, found && h("p.notice.wrong", withFieldNames(found.message ?? "No cards were found.")));
+      name.placeholder = found.name;
       fill(add, `Add ${count(found.total, "card")}`);
       fill(preview, previewTable(found, picked?.name));
     },
   );
   const pick = (file) => {
     picked = file;
-    text.value = name.value = "";
+    text.value = "";
     return update();
   };
   text.oninput = () => {
     picked = null;
     return update();
   };
-  separator.oninput = cardSeparator.oninput = update;
 
   const box = h(
     "section.panel.importer",
     form(
-      () => importDeck(source(), { name: name.value, ...options() }),
-      field("Paste your cards", text, "One a line, with a tab or comma between the sides, as Quizlet and spreadsheets copy them."),
-      h("div.row", filePicker([icon("upload"), "Choose a file"], pick), h("span.small.muted", "or drop it here: Anki, Excel, CSV or text")),
-      h("details", h("summary", "Separators"), h("div.fields", field("Between the sides", separator), field("Between cards", cardSeparator))),
+      () => importDeck(source(), { name: name.value, ...reading.values() }),
+      field(
+        "Paste your cards",
+        text,
+        "One a line, with a tab or comma between the sides, as Quizlet and spreadsheets copy them.",
+      ),
+      h(
+        "div.row",
+        filePicker([icon("upload"), "Choose a file"], pick),
+        h("span.small.muted", "or drop it here: Anki, Excel, CSV or text"),
+      ),
+      reading.element,
       preview,
       finish,
     ),
@@ -75,24 +89,35 @@ export function importer() {
 }
 
 function acceptDrops(box, onFile) {
-  box.ondragover = box.ondragleave = box.ondrop = (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    box.classList.toggle("dropping", event.type === "dragover");
-    if (event.type === "drop") onFile(event.dataTransfer.files[0]);
-  };
+  box.ondragover =
+    box.ondragleave =
+    box.ondrop =
+      (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        box.classList.toggle("dropping", event.type === "dragover");
+        if (event.type === "drop") onFile(event.dataTransfer.files[0]);
+      };
 }
 
 function previewTable({ cards, total, answers, notices }, filename) {
-  const cell = (text) => h("td", h("div.face", h("div.plain", { dir: "auto" }, text || h("i.muted", "Picture or sound"))));
-  const found = [count(total, "card"), answers > 0 && ` and ${count(answers, "past answer")}`, filename && ` in ${filename}`];
+  const cell = (text) =>
+    h("td", h("div.face", h("div.plain", { dir: "auto" }, text || h("i.muted", "Picture or sound"))));
+  const found = [
+    count(total, "card"),
+    answers > 0 && ` and ${count(answers, "past answer")}`,
+    filename && ` in ${filename}`,
+  ];
   return [
     h("h2", found),
-    notices.map((notice) => h("p.notice.close", notice)),
+    notices.map((notice) => h("p.notice.close", withFieldNames(notice))),
     h(
       "table.cards",
       h("thead", h("tr", h("th", "Question"), h("th", "Answer"))),
-      h("tbody", cards.map((card) => h("tr", cell(card.question), cell(card.answer)))),
+      h(
+        "tbody",
+        cards.map((card) => h("tr", cell(card.question), cell(card.answer))),
+      ),
     ),
     total > cards.length && h("p.small.muted", `and ${(total - cards.length).toLocaleString()} more`),
   ];

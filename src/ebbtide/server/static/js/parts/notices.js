@@ -31,7 +31,11 @@ export function confirmFirst(title, consequence, verb, act) {
         close();
       },
       h("p.muted", consequence),
-      h("div.row.end", h("button.button", { type: "button", onclick: close }, "Cancel"), h("button.button.danger", verb)),
+      h(
+        "div.row.end",
+        h("button.button", { type: "button", onclick: close }, "Cancel"),
+        h("button.button.danger", verb),
+      ),
     ),
   );
 }

@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+
+from ebbtide.formats.decks import read_deck_text
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    api.expect.set_options(timeout=30_000)
+    with api.sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, listen):
+    """Start a server and open its app. A script error, or a breach of the security policy, fails the test."""
+    problems = []
+    with browser.new_context(timezone_id="Europe/Madrid", locale="en-GB", reduced_motion="reduce") as context:
+        context.on("weberror", lambda error: problems.append(error.error))
+        context.on("console", lambda note: "Content Security Policy" in note.text and problems.append(note.text))
+        context.set_default_timeout(60_000)
+
+        def visit(path="/", **access):
+            page = context.new_page()
+            page.goto(f"{listen(**access)}/#{path}")
+            return page
+
+        yield visit
+    assert problems == []
+
+
+@pytest.fixture
+def study(store, visit):
+    """Import some cards, choose settings, and open a page of that deck."""
+
+    def study(cards, page="/learn", **settings):
+        deck = store.decks.add("me", read_deck_text(cards, "Words") if isinstance(cards, str) else cards).deck
+        store.study.configure("me", **settings)
+        return visit(f"/decks/{deck.id}{page}")
+
+    return study
+
+
+@pytest.fixture
+def logged(store):
+    """Whether each answer in the log was right."""
+    return lambda: store.answers.table("me")["correct"].to_list()
