@@ -29,6 +29,7 @@ CORRECT = """
     big | big; large    large | big; large
     large | big / large    large, big | big; large    walk | (to) go; (to) walk
     big/large | big / large    bank | bank (river; money)    2 | 2; -2    he | he / she
+    Fe3+ | Fe³⁺    Fe^3+ | Fe³⁺    SO4 2- | SO₄²⁻    5 km2 | 5 km²    F = ma | F = ma (Newton)    b | B    كتاب | کتاب
 """
 CLOSE = """
     cafe | café    ano | año    café | cafe    élève | élevé    strasse | Straße    Masse | Maße    schoen | schön
@@ -36,6 +37,7 @@ CLOSE = """
     كتب | كَتَبَ    שלום | שָׁלוֹם    later | latter    huose | house    recieve | receive    acomodate | accommodate
     elephnt | elephant    tre | tree    сабака | собака    dont | don't    well known | well-known    1000 | 1,000
     yes please | Yes, please.    larg | big; large    5 metrs | 5 metres    the quikc brown fox | the quick brown fox
+    usa | U.S.A.    3,14 | 3.14    0.5 | .5
 """
 WRONG = """
     cat | dog    car | cat    live | love    hypotension | hypertension    atypical | typical    efferent | afferent
@@ -54,6 +56,7 @@ WRONG = """
     e = mc^2 | E = mc²    Louis XVII | Louis XVIII    NaCI | NaCl    5 mol | 5 mmol    m | m / s
     to | (to) run    to be (temporary) | to be (permanent)
     big; small | big; large    to go | to go, to walk    . | ?
+    Fe2+ | Fe³⁺    x2 | x²    e-x | e^-x    sin | sin (x)    10.5 | 1.5    1,500 | 1.5    y = 2 | y = 2 (a + b)
 """
 
 
@@ -118,6 +121,15 @@ def test_another_cards_answer_is_wrong_however_near():
 def test_a_capital_is_forgiven_when_it_spells_the_prompt():
     cards = [Card("Hotel", "Hotel", "hotel"), Card("Hotel", "hotel", "Hotel", "backward", optional=True)]
     assert AnswerKey(cards).grade(cards[0], "Hotel").verdict == "correct"
+
+
+def test_the_whole_answer_is_right_where_a_part_would_do():
+    card = Card("a", "[...] sting", "Bees sting", typed="Bees")
+    assert [AnswerKey([card]).grade(card, text).verdict for text in ("bees", "Bees sting", "sting")] == [
+        "correct",
+        "correct",
+        "wrong",
+    ]
 
 
 def test_prompts_differ_by_picture_and_by_direction():

@@ -11,12 +11,16 @@ from ebbtide.log.grid import Grid, text_grid
 
 _SAMPLE_CHARACTERS = 30_000
 # How strongly a mark suggests a separator: with no space after it, as programs write it, and with one, as prose has it.
-_PUNCTUATION = {",": (1.4, 0.6), ";": (1.4, 0.7), "|": (1.5, 1.5), ":": (0.8, 0.8), "=": (0.8, 0.8), "-": (0.4, 0.4)}
+_PUNCTUATION = {",": (1.4, 0.6), ";": (1.4, 0.7), "|": (1.5, 1.5), ":": (0.8, 0.8), "=": (0.8, 0.8), "-": (0.52, 0.52)}
 _DELIBERATE = 1.5
 # What people make up as a separator: a spaced dash, a run of symbols, a marker such as <sep>, or a wide gap.
-_MADE_UP = re.compile(r" [-–—=:~|/>→]+ |[-=:;,|~#@$%^&*+<>/\\_§¦→]{2,}|[~@§¦→，；：]|<\w+>|\{\w+\}|\[[A-Z]+\]| {2,}")
+_MADE_UP = re.compile(
+    r" [-–—=:~|/>→]+ |\|[^\w\s]*\||;{2,}|[-=:~#@$%^&*+<>/\\_§¦→]{2,}|[~@§¦→，；：]|<\w+>|\{\w+\}|\[[A-Z]+\]| {2,}"
+)
+_RULE = re.compile(r"\s*[-=_*]{3,}\s*")
 _MOST_MADE_UP = 6
 _TIE = 0.9
+_MOSTLY = 0.75
 
 
 class Layout(NamedTuple):
@@ -39,7 +43,7 @@ def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, l
     layout = (
         _delimited(sample) if (named_table or options.table) and not separator and not options.card_separator else None
     )
-    layout = layout or _find_layout(sample, text.rstrip()[-20:], separator, options)
+    layout = layout or _find_layout(sample, separator, options)
     notices = list(layout.notices)
     table = options.table
     if len(layout.separator) > 1 or layout.card_separator != "\n":
@@ -57,26 +61,40 @@ def _delimited(sample: str) -> Layout | None:
     return best if sum(best.separator in row for row in rows) > max(1, len(rows) / 2) else None
 
 
-def _find_layout(sample: str, ending: str, separator: str | None, options: DeckOptions) -> Layout:
-    made_up = [text for text, _ in Counter(_MADE_UP.findall(sample)).most_common(_MOST_MADE_UP) if text.strip(",")]
+def _find_layout(sample: str, separator: str | None, options: DeckOptions) -> Layout:
+    made_up = [text for text, _ in Counter(_MADE_UP.findall(sample)).most_common(_MOST_MADE_UP)]
+    if not separator and "\t" in sample.partition("\n")[0].strip():
+        separator = "\t"
     candidates = [separator] if separator else ["\t", *made_up, *_PUNCTUATION]
     if options.card_separator:
         between = separator_from(options.card_separator)
         best = _best_separator([card for card in sample.split(between) if card.strip()], candidates)
         return best._replace(card_separator=between)
-    if not options.table and (inline := _inline_cards(sample, ending, candidates, [*made_up, ";", "|"])):
-        return inline
-    best = _best_separator(_unquoted_rows(sample), candidates)
+    rows = _unquoted_rows(sample)
+    by_lines = _best_separator(rows, candidates)
+    if options.table:
+        return by_lines
+    # A mark that only ever ends a line, as in code, is part of the definition.
+    marks = [mark for mark in (";", *sorted(made_up, key=lambda mark: " " in mark), "|") if mark.strip()]
+    marks = [mark for mark in marks if re.search(f"{re.escape(mark)}.|\n{re.escape(mark)}\n", sample)]
+    scores = {
+        (term, mark): _inline_evidence(sample, term, mark) for mark in marks for term in candidates if term not in mark
+    }
+    if max(scores.values(), default=0) >= sum(_evidence(row, by_lines.separator) for row in rows) > 0:
+        return _with_card_separator(*max(scores, key=scores.__getitem__))
+    return _paragraphs(sample, by_lines.separator, is_given=bool(separator)) or by_lines
+
+
+def _paragraphs(sample: str, separator: str, *, is_given: bool) -> Layout | None:
+    """Look for cards that blank lines keep apart, perhaps with the term on a line of its own."""
     blocks = [block.split("\n") for block in re.split(r"\n\s*\n", sample)]
-    if options.table or len(blocks) < 2 or (best.separator == "\t" and "\t" in sample):
-        return best
-    opened = sum(best.separator in block[0] for block in blocks)
-    if not separator and opened < len(blocks) / 2 and all(1 < len(block) <= 3 for block in blocks[:-1]):
+    if len(blocks) < 2 or (separator == "\t" and "\t" in sample):
+        return None
+    opened = sum(separator in block[0] for block in blocks)
+    if not is_given and opened < len(blocks) / 2 and all(1 < len(block) <= 3 for block in blocks[:-1]):
         return _with_card_separator("\n", "\n\n")
-    single = sum(sum(best.separator in line for line in block) == 1 for block in blocks)
-    if opened == len(blocks) > single > len(blocks) / 2:
-        return _with_card_separator(best.separator, "\n\n")
-    return best
+    single = sum(sum(separator in line for line in block) == 1 for block in blocks)
+    return _with_card_separator(separator, "\n\n") if opened == len(blocks) > single > len(blocks) / 2 else None
 
 
 def _with_card_separator(separator: str, between: str) -> Layout:
@@ -87,20 +105,17 @@ def _with_card_separator(separator: str, between: str) -> Layout:
     return Layout(separator, between, (notice,))
 
 
-def _inline_cards(sample: str, ending: str, separators: list[str], card_separators: list[str]) -> Layout | None:
-    """Look for cards that do not end with their lines, as in `uno,one;dos,two;`."""
-    for between in card_separators:
-        on_own_line = f"\n{between}\n" in sample
-        mid_line = re.search(re.escape(between) + (r"\S" if len(between) == 1 else r"."), sample)
-        few_lines = sample.count(between) > 3 * sample.count("\n") and len(between) > 1
-        if not (on_own_line or (mid_line and ("\n" not in sample or ending.endswith(between) or few_lines))):
-            continue
-        cards = [card.strip() for card in sample.split(between) if card.strip()]
-        for separator in separators:
-            whole = sum(separator in card for card in cards)
-            if len(cards) > 1 and separator not in between and separator in cards[0] and whole >= 0.75 * len(cards):
-                return _with_card_separator(separator, between)
-    return None
+def _inline_evidence(sample: str, separator: str, between: str) -> float:
+    """Score the reading that cards do not end with their lines, as in `uno,one;dos,two;`."""
+    pieces = [piece for piece in sample.split(between) if piece.strip() and not _runs_on(piece, separator, between)]
+    cards = [[_evidence(line, separator) for line in piece.strip().split("\n")] for piece in pieces]
+    whole = [first for first, *rest in cards if first > max(rest, default=0)]
+    return sum(whole) if len(whole) >= max(2, _MOSTLY * len(pieces)) and cards[0][0] else 0
+
+
+def _runs_on(piece: str, separator: str, between: str) -> bool:
+    """Tell the rest of a definition, after a semicolon and a space, from a new card."""
+    return between == ";" and piece.startswith(" ") and _evidence(piece, separator) < _PUNCTUATION[":"][0]
 
 
 def _best_separator(rows: list[str], candidates: list[str]) -> Layout:
@@ -159,7 +174,9 @@ def _is_table(text: str, sample: str, separator: str, by_suffix: bool, notices: 
         if not by_suffix:
             notices.append("Quotation marks around whole cells were read as in CSV; pass --no-table to keep them.")
         return True
-    if any(len(row) > 2 and names_columns(row) for row in rows[:1]):
+    filled = [line for line in sample.split("\n") if separator in line]
+    padded = len(filled) > 1 and all(separator in (line[0], line[-1]) for line in filled)
+    if padded or any(len(row) > 2 and names_columns(row) for row in rows[:1]):
         return True
     wide = [row for row in rows if len(row) > 2]
     prose = [row for row in wide if row[1][:1] != " " and all(cell[:1] == " " for cell in row[2:])]
@@ -188,9 +205,9 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
     definitions: list[list[str]] = []
     for piece in pieces:
         term, found, definition = piece.lstrip("\n").partition(layout.separator)
-        if not piece.replace(layout.separator, "").strip():
+        if not piece.replace(layout.separator, "").strip() or _RULE.fullmatch(piece):
             pass
-        elif found or not grid.rows or not definitions[-1]:
+        elif (found and not _runs_on(piece, layout.separator, between)) or not grid.rows or not definitions[-1]:
             grid.rows.append([term])
             grid.lines.append(line)
             definitions.append([definition] if found else [])

@@ -129,8 +129,8 @@ def write_html(side: Side) -> str:
 
 
 def plain(text: str) -> str:
-    """Give text one Unicode form, and drop NUL, which databases refuse."""
-    return unicodedata.normalize("NFC", text.replace("\0", "")).strip()
+    """Give text one Unicode form and ordinary spaces, and drop NUL, which databases refuse."""
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\xa0", " ")).strip()
 
 
 def without_hidden(markup: str) -> str:

@@ -19,6 +19,7 @@ Verdict = Literal["correct", "close", "wrong"]
 Reason = Literal["exact", "equivalent", "same_prompt", "accent", "typo", "other_card", "different"]
 
 _LISTED = re.compile("[;,/]")
+_LONGEST_ALIGNED = 5000  # aligning takes time in proportion to both lengths
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +77,11 @@ class AnswerKey:
         if own.reason == "exact":
             return own
         typed, answers = tidy(response), self._answers(card)
-        if any(typed == tidy(answer) for answer in answers):
+        if typed and typed == tidy(card.answer):  # all of it, where a part would have done
+            return _correct("exact", response, card.answer)
+        if typed and any(typed == tidy(answer) for answer in answers):
             return own if own.verdict == "correct" else _correct("same_prompt", response, card.expected)
-        others = self._by_answer.get(comparable(response), [])
+        others = self._by_answer.get(_outline(response), [])
         # A sibling is let off here, or "Hotel" would be wrong for "hotel" on the card that pairs them.
         if mixed_up := next((o for o in others if o.item != card.item and tidy(o.expected) == typed), None):
             return _mix_up(response, card, mixed_up)
@@ -117,13 +120,18 @@ class AnswerKey:
         index = defaultdict(list)
         for card in self._cards:
             if card.expected:
-                index[comparable(card.expected)].append(card)
+                index[_outline(card.expected)].append(card)
         return index
 
 
 def _prompt(card: Card) -> Hashable:
     """Tell prompts apart. In a list of squares, 4 asked forward is not 4 asked backward."""
-    return tidy(card.question), card.question_html, card.question_media, card.optional and card.cue
+    return card.question.strip(), card.question_html, card.question_media, card.optional and card.cue
+
+
+def _outline(text: str) -> str:
+    """Do most of what `comparable` does, fast enough to index a large deck while a learner waits."""
+    return unicodedata.normalize("NFC", "".join(text.lower().split()).rstrip(".!?"))
 
 
 def _is_among(given: str, forms: list[str]) -> bool:
@@ -151,10 +159,12 @@ def _marked(response: str, expected: str) -> tuple[tuple[Segment, ...], tuple[Se
     """Mark where two texts differ; in case only if nothing else does."""
     given, wanted = _letters(response), _letters(expected)
     case_only = comparable(response) == comparable(expected)
-    keys = [[tidy(letter) if case_only else lower(tidy(letter)) for letter in side] for side in (given, wanted)]
+    keys = [side if case_only else list(map(lower, side)) for side in (given, wanted)]
     extra, missed = [True] * len(given), [True] * len(wanted)
     # Letters that unrelated words share by chance would only be noise.
-    if case_only or Levenshtein.normalized_similarity(keys[0], keys[1]) >= 1 / 3:
+    if len(given) <= _LONGEST_ALIGNED and Levenshtein.normalized_similarity(keys[0], keys[1]) >= (
+        0 if case_only else 1 / 3
+    ):
         for block in Levenshtein.editops(keys[0], keys[1]).as_matching_blocks():
             extra[block.a : block.a + block.size] = missed[block.b : block.b + block.size] = [False] * block.size
     return _segments(given, extra), _segments(wanted, missed)
@@ -162,6 +172,8 @@ def _marked(response: str, expected: str) -> tuple[tuple[Segment, ...], tuple[Se
 
 def _letters(text: str) -> list[str]:
     """Split into letters with their marks, since a mark cannot be highlighted alone."""
+    if text.isascii():
+        return list(text)
     text = unicodedata.normalize("NFC", text)
     starts = [at for at, character in enumerate(text) if not at or unicodedata.category(character)[0] != "M"]
     return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]

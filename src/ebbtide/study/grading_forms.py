@@ -12,12 +12,15 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—−", "-")
     | dict.fromkeys("\u00ad\u200b\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\u0640", "")
     | dict.fromkeys("\u202a\u202b\u202c\u2066\u2067\u2068\u2069", "")
-    | {"\u200c": " ", "⋅": "·", "（": " (", "）": ") ", "／": " / ", "؛": ";", "،": ",", "、": ","}
+    | {"\u200c": " ", "⋅": "·", "（": " (", "）": ") ", "／": " / ", "؛": ";", "،": ",", "、": ",", "ك": "ک", "ي": "ی"}
 )
 # Unicode's own folding would make 10² into 102 and 1½ into 11/2, so these are first spelt as they are typed.
 _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
 _LOWERED = re.compile(r"(?<=[0-9])(?=[₀-₉])")
 _MIXED_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+# Charges and square metres are usually typed on the line: Fe3+, km2.
+_NEEDLESS_CARET = re.compile(r"(?<=[A-Za-z)\]])\^(?=\d?[+-](?![\w(]))|(?<=m)\^(?=[23]\b)")
+_CHARGE_AFTER_COUNT = re.compile(r"(?<=[A-Za-z]\d)\^(?=\d?[+-](?![\w(]))")
 
 _SPACE = re.compile(r"(?<!\d) | (?!\d)|(?<=\d) (?=\d{3}(?![\d/]))")
 _FULL_STOPS = ".?。؟।॥۔։ "
@@ -33,6 +36,8 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = _MIXED_FRACTION.sub(" ", _LOWERED.sub("_", _RAISED.sub(r"^\g<0>", text)))
         text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).replace("⁄", "/").replace("−", "-")
+    if "^" in text:
+        text = _CHARGE_AFTER_COUNT.sub(" ", _NEEDLESS_CARET.sub("", text))
     return " ".join(text.split())
 
 
@@ -54,6 +59,8 @@ def without_stop(text: str) -> str:
 
 def alternatives(text: str) -> list[str]:
     """Split at each `;` and spaced `/` that is outside brackets and is not a division."""
+    if ";" not in text and " / " not in text:
+        return [text]
     parts, start, depth = [], 0, 0
     for mark in re.finditer(r"[(\[{]|[)\]}]|;| / ", text):
         depth = max(0, depth + (mark[0] in "([{") - (mark[0] in ")]}"))
@@ -74,14 +81,24 @@ def _divides(text: str, slash: re.Match[str]) -> bool:
 
 def wordings(text: str) -> list[str]:
     """List the text as it stands, then with each bracketed aside left out or written without its brackets."""
-    asides = [aside for aside in _ASIDE.finditer(text) if not ROMAN_NUMERAL.fullmatch(aside[0][1:-1])]
-    rest = _ASIDE.sub("", text)
-    is_arithmetic = OPERATOR.search(rest) or (not _WORD.search(rest) and OPERATOR.search(text))
-    if not asides or not rest.strip() or is_arithmetic:
+    if ("(" not in text and "[" not in text) or not (rest := _ASIDE.sub("", text).strip()):
+        return [text]
+    in_formula, in_words = bool(OPERATOR.search(rest)), bool(_WORD.search(rest))
+    asides = [aside for aside in _ASIDE.finditer(text) if _is_remark(aside[0][1:-1], in_formula, in_words)]
+    if not asides:
         return [text]
     ways = [(aside[0], aside[0][1:-1], "") for aside in asides]
     choices = product(*ways) if len(asides) <= _MOST_ASIDES else zip(*ways, strict=True)
     return [_reworded(text, asides, choice) for choice in choices]
+
+
+def _is_remark(bracketed: str, in_formula: bool, in_words: bool) -> bool:
+    """Tell a remark from part of a formula or a name, as in `2 (x + 1)`, `sin (x)` and `iron (III) oxide`."""
+    if ROMAN_NUMERAL.fullmatch(bracketed) or bracketed in ("x", "y", "θ"):
+        return False
+    if OPERATOR.search(bracketed):
+        return in_words and not in_formula
+    return bool(re.search(r"[^\W\d_]{3}", bracketed)) or not in_formula
 
 
 def _reworded(text: str, asides: list[re.Match[str]], choice: tuple[str, ...]) -> str:

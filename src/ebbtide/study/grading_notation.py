@@ -16,10 +16,10 @@ _PREFIXED = "m|g|s|A|K|mol|M|Hz|N|Pa|J|Wh?|Ah|C|V|F|Ω|S|Wb|T|H|Bq|Gy|Sv|L|l|eV|
 _UNIT = re.compile(rf"[pnμmcdhkMGT]?(?:{_PREFIXED})|h|cd|mmHg|[KMGT]iB")
 _SYMBOL = re.compile(r"pH|pOH|pK[ab]|[Α-Ωα-ζθ-ξπ-ω][A-Z]?|(?:([A-Z])(?=[a-z])(?i:\1))+")
 
-# Symbols that are everyday words too, and are read as words unless a number or a formula says otherwise.
+# These are everyday words or the letters of options too, and are read so unless a number or a formula says otherwise.
 _WORDS = frozenset(
     {"A", "Ah", "Am", "As", "At", "Be", "Da", "Er", "Es", "He", "I", "In", "La", "Ms", "No", "O", "Se", "Si", "Te", "Y"}
-    | {"TV", "pm"}
+    | {"B", "C", "TV", "pm"}
 )
 _RUN = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -30,7 +30,7 @@ _LONGEST_VARIABLES = 3
 def notation(text: str) -> list[tuple[int, int]]:
     """Find the spans of `text` that are chemical formulas, units or variables."""
     words = [word[0] for word in _LETTERS.finditer(text)]
-    if len(text.split()) == 1 and not _WORDS.issuperset(words) and all(map(_is_symbol, words)):
+    if " " not in text and "." not in text and not _WORDS.issuperset(words) and all(map(_is_symbol, words)):
         return [word.span() for word in _LETTERS.finditer(text)]
     spans = [run.span() for run in _RUN.finditer(text) if _is_formula(run[0])]
     for quantity in _AFTER_NUMBER.finditer(text):

@@ -25,6 +25,7 @@ _INNER_PUNCTUATION = re.compile(
     """,
     re.VERBOSE,
 )
+_DECIMAL_MARK = re.compile(r"(?<!\d)0[.,](?=\d)|(?<=\d),(?=\d{1,2}\b)")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 # In other scripts one character is a whole syllable or word, so no change is small.
 _ALPHABETIC = re.compile(r"[a-z\u00df-\u02af\u0370-\u06ff\u10a0-\u10ff]+")
@@ -63,7 +64,7 @@ def _unaccented(text: str) -> str:
 def _mistyped(given: str, wanted: str) -> bool:
     if not OPERATOR.search(wanted) and not OPERATOR.search(given):
         given, wanted = _INNER_PUNCTUATION.sub("", given), _INNER_PUNCTUATION.sub("", wanted)
-    if unspaced(given) == unspaced(wanted):
+    if unspaced(_DECIMAL_MARK.sub(".", given)) == unspaced(_DECIMAL_MARK.sub(".", wanted)):
         return True
     typed, words = _TOKEN.findall(given), _TOKEN.findall(wanted)
     if len(typed) != len(words):

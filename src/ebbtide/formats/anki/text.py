@@ -35,7 +35,9 @@ def is_anki_text(text: str) -> bool:
 def read_anki_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
     """Read the notes of an export as cards. Also gives notices."""
     settings, body = _settings(text)
-    separator = options.separator or _declared_separator(settings.get("separator"))
+    declared = _declared_separator(settings.get("separator"))
+    # A spreadsheet may have saved the file again with another separator.
+    separator = options.separator or (declared if declared and declared in body else None)
     grid, separator, notices = split_text(body, replace(options, separator=separator, table=True), file)
     padding = separator + ' "'
     roles = {role: _position(settings, role, padding, file) for role in _ROLES if f"{role} column" in settings}
