@@ -13,12 +13,14 @@ from ebbtide.threads import thread_count
 
 require_extra("cluster", "distributed")
 
+import dask  # noqa: E402
 import distributed  # noqa: E402
 
 _PATIENCE = 30  # seconds
 _TASKS_AHEAD = 3  # for each thread: enough to keep it busy, while few results wait in memory for their turn
 
-# The processes take a core each.
+# Each process takes one core. This also drops Dask's MALLOC_TRIM_THRESHOLD_, under which every array faults anew.
+_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _LOCAL_ENVIRONMENT = {"EBBTIDE_THREADS": "1", "POLARS_MAX_THREADS": "1"}
 
 
@@ -35,16 +37,17 @@ def connect(cluster: Any, scratch: Path) -> Iterator[Any]:
 
 def local_cluster(workers: int, folder: Path) -> Any:
     """Start worker processes that listen on loopback only."""
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        local_directory=str(folder),
-        env=_LOCAL_ENVIRONMENT,
-        silence_logs=logging.ERROR,
-    )
+    with dask.config.set({"distributed.nanny.pre-spawn-environ": _ONE_CORE}):
+        return distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            local_directory=str(folder),
+            env=_LOCAL_ENVIRONMENT,
+            silence_logs=logging.ERROR,
+        )
 
 
 def _client_of(cluster: Any) -> Any:

@@ -18,6 +18,7 @@ from ebbtide.log.text import decode
 
 _COLUMNAR = {b"PAR1": pl.read_parquet, b"ARROW1": pl.read_ipc}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
 
@@ -35,6 +36,8 @@ def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
                 return Source(read(io.BytesIO(data)), name)
             except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
                 raise InputError(f"{name} is damaged or incomplete ({error}); export it again") from None
+    if data.startswith(_COMPRESSED):
+        raise InputError(f"{name} is compressed; unpack it first")
     if data.startswith(_WORKBOOKS):
         return read_workbook(data, name, chosen)
     if not _JSON.match(data) and (source := read_regular(data, name, chosen)):

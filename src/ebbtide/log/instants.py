@@ -63,6 +63,8 @@ def _read_any(column: Column, options: ReadOptions) -> pl.Series:
     if kind == pl.Duration:
         return values.dt.total_microseconds().cast(_INSTANT)
     if column.name not in SECONDS_IN:
+        if kind == pl.Float32:
+            column.refuse(values.is_not_null(), "has lost minutes as a 32-bit float; keep times as 64-bit numbers")
         if kind.is_numeric() and (times := _one_epoch(values)) is not None:
             return times
         if kind == pl.String and (times := _one_spelling(values)) is not None:
@@ -105,6 +107,8 @@ def _read_mixed(column: Column, options: ReadOptions) -> pl.Series:
     """Read each value by its own form."""
     text = read_text(column).str.strip_chars()
     text = text.set(text.str.to_lowercase().is_in(NOTHING), None)
+    grouped = text.str.contains(r"^\d{1,3}([,. ]\d{3}){3,}$")  # as a spreadsheet shows a count since 1970
+    text = text.str.replace_all(r"\D", "").zip_with(grouped, text) if grouped.any() else text
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     if column.name in SECONDS_IN:
         column.refuse(numbers.is_null() & text.is_not_null(), "is not a number")

@@ -26,13 +26,16 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(f'the date order "{self.date_order}" is not known; use dmy, mdy or ymd')
-        if self.timezone != "UTC":
-            try:
-                ZoneInfo(self.timezone)
-            except (ZoneInfoNotFoundError, ValueError, OSError):
-                raise InputError(
-                    f'the time zone "{self.timezone}" is not known; use a name like Europe/Paris'
-                ) from None
+        if self.timezone != "UTC" and not _is_zone(self.timezone):
+            raise InputError(f'the time zone "{self.timezone}" is not known; use a name like Europe/Paris, or UTC')
+
+
+def _is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+    return not name.startswith(("localtime", "posix", "right/", "Factory"))  # files among the zones that Polars lacks
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -75,6 +75,8 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
                 f"{source.name} has no {name} column ({list_headers(present)}); "
                 f"add one, or say which it is with --column {name}=HEADER"
             )
+    if "learner" not in headers and "learner" not in chosen:
+        _refuse_subject([header for header in present if header not in headers.values()], source.name)
     unused = [header for header in present if header not in headers.values() and header not in ("p", "review_state")]
     if unused:
         guessed = [
@@ -86,6 +88,16 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
         alone = "" if "learner" in headers else ", and taking all rows as one learner's"
         source.notices.append(f"{source.name}: {reading}not using {', '.join(unused)}{alone} (see --column)")
     return headers
+
+
+def _refuse_subject(unused: list[str], source: str) -> None:
+    """An experiment's subjects are learners and a school's are topics, and either wrong guess spoils every figure."""
+    for header in unused:
+        if plain(header) == "subject":
+            raise InputError(
+                f'{source}: "{header}" could be a person or a topic; '
+                f"pass --column learner={header} or --column deck={header}"
+            )
 
 
 def _find_answers(source: Source, headers: Mapping[str, str]) -> pl.Series | None:

@@ -62,6 +62,6 @@ class Column:
 
     def _quote(self, row: int) -> str:
         cell = self.values.slice(row, 1)
-        text = (cell.cast(pl.String) if cell.dtype == pl.Datetime else cell)[0]
+        text = (cell.cast(pl.String) if cell.dtype == pl.Datetime else cell).to_list()[0]
         text = "" if text is None else " ".join(str(text).split())
         return f'"{text[:_LONGEST_QUOTE]}{"..." if len(text) > _LONGEST_QUOTE else ""}" ' if text else ""

@@ -23,7 +23,9 @@ def as_table(data: Any) -> pl.DataFrame:
         return data.collect()
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         return _from_pandas(data)
-    if hasattr(data, "__arrow_c_stream__") or (isinstance(data, np.ndarray) and data.dtype.names):
+    if (hasattr(data, "__arrow_c_stream__") and getattr(data, "ndim", 2) == 2) or (
+        isinstance(data, np.ndarray) and data.dtype.names
+    ):
         return pl.DataFrame(data)
     if isinstance(data, Mapping):
         return _from_columns(data)
@@ -39,7 +41,9 @@ def from_records(records: Sequence[Any], name: str = "the table") -> pl.DataFram
             raise InputError(f"{name} row {number}: {record!r:.60} has no named fields; give each an item and a time")
     keys = dict.fromkeys(key for record in records for key in record)
     check_width(len(keys), name)
-    return pl.DataFrame([_series(str(key), [record.get(key) for record in records]) for key in keys])
+    return pl.DataFrame(
+        [_series(str(key), [record.get(key) for record in records]) for key in keys], height=len(records)
+    )
 
 
 def check_width(columns: int, name: str) -> None:
