@@ -13,7 +13,7 @@ from ebbtide.log.writer import write_table
 
 PEERS = {
     ".csv": partial(pl.read_csv, try_parse_dates=True),
-    ".jsonl": partial(pl.read_ndjson, schema_overrides={"time": pl.Datetime("us", "UTC")}),
+    ".jsonl": lambda path: pl.read_ndjson(path).with_columns(pl.col("time").str.to_datetime(time_zone="UTC")),
     ".parquet": pl.read_parquet,
 }
 

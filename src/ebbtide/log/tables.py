@@ -41,9 +41,8 @@ def from_records(records: Sequence[Any], name: str = "the table") -> pl.DataFram
             raise InputError(f"{name} row {number}: {record!r:.60} has no named fields; give each an item and a time")
     keys = dict.fromkeys(key for record in records for key in record)
     check_width(len(keys), name)
-    return pl.DataFrame(
-        [_series(str(key), [record.get(key) for record in records]) for key in keys], height=len(records)
-    )
+    columns = [_series(str(key), [record.get(key) for record in records]) for key in keys]
+    return pl.DataFrame(columns or None, height=len(records))
 
 
 def check_width(columns: int, name: str) -> None:
