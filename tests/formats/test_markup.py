@@ -36,6 +36,10 @@ def test_media_are_named_in_order_and_leave_the_text():
     assert side == Side("", None, ("a & b.png", "c[1].mp3", "d.jpg", "e.ogg"))
 
 
+def test_a_side_with_a_great_many_tags_keeps_its_text():
+    assert read_html("<div><b>x" * 3000) == Side("\n".join("x" * 3000))
+
+
 def test_hidden_elements_are_cut_out():
     assert without_hidden('a<div style="display: none">b<div>c</div>d</div>e<img hidden>f') == "aef"
 

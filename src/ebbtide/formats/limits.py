@@ -45,7 +45,6 @@ CARDS = Limit(2_000_000, "cards", _SPLIT)
 COLUMNS = Limit(200, "columns", "check --separator and --card-separator")
 CELL_CHARACTERS = Limit(100_000, "characters in one field", "check --separator and --card-separator")
 FIELD_CHARACTERS = Limit(5_000_000, "characters in one note or side of a card", "shorten it")
-TAGS = Limit(20_000, "HTML tags on one side of a card", "shorten it")
 SHOWN_CHARACTERS = Limit(500 * 10**6, "characters on all its cards", _SPLIT)
 
 

@@ -36,6 +36,7 @@ _CLEANER = nh3.Cleaner(
     attributes={"*": set(), "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
     allowed_classes={"span": {"cloze"}},
 )
+_MOST_TAGS = 4000  # parsing takes time in proportion to the square of the nesting, so more are only stripped
 _GAP = '<span class="cloze">'
 _AS_TEXT = {f"<{slash}{name}>": "\n" for name in _BLOCKS for slash in ("", "/")} | {
     "<rt>": "（",
@@ -78,7 +79,10 @@ def read_html(markup: str) -> Side:
         markup = _PICTURE.sub("", _SOUND.sub("", markup))
     # A deck's cards share a few sequences of tags, so the sanitiser is asked about each sequence, not each card.
     pieces = _TAG.split(markup.replace("\n", " "))
-    shape = _vetted(tuple(pieces[1::2])) if markup.count("<") == len(pieces) // 2 else None
+    if (opened := markup.count("<")) > _MOST_TAGS:
+        pieces[1::2] = ["\n" * (tag.strip("</>").partition(" ")[0] in _BLOCKS) for tag in pieces[1::2]]
+        return Side(_lines("".join(pieces)), None, media)
+    shape = _vetted(tuple(pieces[1::2])) if opened == len(pieces) // 2 else None
     if shape is None:
         return _parsed(markup, media)
     pieces[1::2] = shape.as_text
@@ -115,7 +119,7 @@ def _parsed(markup: str, media: tuple[str, ...]) -> Side:
 
 def sanitised(markup: str) -> str | None:
     """Keep only the harmless part of some HTML."""
-    return _CLEANER.clean(markup) or None
+    return (_CLEANER.clean(markup) or None) if markup.count("<") <= _MOST_TAGS else None
 
 
 def write_html(side: Side) -> str:

@@ -166,7 +166,7 @@ def test_a_view_in_a_tables_place_is_refused(collection):
 
 
 @pytest.mark.parametrize(
-    "name", ["DATABASE_BYTES", "UNPACKED_BYTES", "MEMBERS", "CARDS", "FIELD_CHARACTERS", "TAGS", "SHOWN_CHARACTERS"]
+    "name", ["DATABASE_BYTES", "UNPACKED_BYTES", "MEMBERS", "CARDS", "FIELD_CHARACTERS", "SHOWN_CHARACTERS"]
 )
 def test_each_limit_is_enforced(collection, monkeypatch, name):
     data = package(collection_anki2=collection("update notes set flds = '<b>x</b>'").read_bytes())

@@ -42,7 +42,7 @@ class Renderer:
         self._sides = {ordinal: _faces(template) for ordinal, template in note_type.templates.items()}
         shown = {name for front, back, _ in self._sides.values() for name in front.names | back.names}
         self._tells_of_card = not shown.isdisjoint(_ABOUT_THE_CARD)
-        self._read = lru_cache(maxsize=8)(self._checked)  # a note's cards come together, and share fields
+        self._read = lru_cache(maxsize=8)(read_html)  # a note's cards come together, and share fields
 
     def card(self, row: CardRow, values: list[str], tags: str) -> Card | None:
         """Render a card from its note's fields, unless it asks nothing."""
@@ -83,11 +83,6 @@ class Renderer:
         answer = self._read("<br>".join(values))
         question = Side(" ".join([f"[{why}]", *answer.text.splitlines()[:1]]))
         return card_of(row.item, question, answer, row.cue, deck=row.deck, tags=_tags(tags), suspended=True)
-
-    def _checked(self, html: str) -> Side:
-        if len(html) > limits.TAGS.most:
-            limits.TAGS.check(html.count("<"), self._budget.place)
-        return read_html(html)
 
     def _main_field(self, names: list[str], fields: dict[str, str], answer: str) -> str:
         """Take the first field that the answer adds: nobody could type its examples and notes as well."""
