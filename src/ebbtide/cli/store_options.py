@@ -59,6 +59,8 @@ def describe_import(imported: "Imported", *, pruned: bool = False) -> str:
         )
         if number
     ]
+    if imported.added and imported.answers:
+        changes[-1] = changes[-1].replace("added", "with")
     sentence = f"{imported.deck.name}: {', '.join(changes) or 'nothing new'}."
     if imported.absent and not pruned:
         sentence += f" Kept {counted(imported.absent, 'card')} no longer in the file; `ebbtide import --prune` deletes."

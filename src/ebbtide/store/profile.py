@@ -106,8 +106,8 @@ class Profile:
 
     def append(self, connection: Connection, event: Event) -> None:
         """Take in an event and store it; in that order, so that one which cannot be replayed is never stored."""
-        self._apply(event)
         self.ahead = True
+        self._apply(event)
         connection.execute(_APPEND, {"learner": self.key, "position": self.position + 1, **event._asdict()})
         self.position, self._last_id, self.ahead = self.position + 1, event.id, False
 
