@@ -1,0 +1,70 @@
+"""Each page of the app in Chromium, on a deck of 20,000 cards with 200,000 answers."""
+
+import shutil
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.harness import race, report
+from benchmarks.server import history, vocabulary
+from ebbtide.store.store import Store
+from tests.servers import serving
+
+SHOWN = "() => document.querySelector('h1') && !document.querySelector('.waiting, [aria-busy=true]')"
+
+
+def until(page, condition):
+    page.wait_for_function(condition, polling=5, timeout=120_000)
+
+
+def time_pages(page, url, deck, word):
+    def opening(path):
+        def load():
+            page.goto("about:blank")
+            page.goto(f"{url}/#{path}")
+            until(page, SHOWN)
+
+        return load
+
+    def search():
+        page.get_by_label("Search the cards").fill(word)
+        until(page, "() => document.querySelectorAll('tbody tr').length === 1")
+        page.get_by_label("Search the cards").fill("")
+        until(page, "() => document.querySelectorAll('tbody tr').length > 1")
+
+    def answer():
+        page.keyboard.press("Escape")
+        until(page, "() => document.querySelector('.feedback')")
+        page.keyboard.press("Enter")
+
+    start = time.perf_counter()
+    opening("/")()
+    report("first visit after a start", time.perf_counter() - start)
+    tabs = {name: f"/decks/{deck}/{name}" for name in ("progress", "options", "test")}
+    for name, path in {"home": "/", "settings": "/settings", **tabs, "cards": f"/decks/{deck}"}.items():
+        report(f"open {name}", *race(opening(path), seconds=0))
+    report("search, and clear it", *race(search, seconds=0))
+    report("open learn", *race(opening(f"/decks/{deck}/learn"), seconds=0))
+    report("from an answer to its feedback", *race(answer, seconds=0))
+
+
+def main():
+    cards, meanings = vocabulary(20_000)
+    with TemporaryDirectory() as folder:
+        with Store(db := Path(folder, "store.db")) as store:
+            deck = store.decks.add("me", cards).deck.id
+            store.decks.set_exam("me", deck, datetime.now(UTC) + timedelta(days=30))
+            store.answers.record("me", history(cards, 200_000))
+        with (
+            serving(db) as server,
+            sync_playwright() as playwright,
+            playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+        ):
+            time_pages(browser.new_page(), server.url, deck, next(iter(meanings)))
+
+
+if __name__ == "__main__":
+    main()
