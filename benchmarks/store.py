@@ -32,7 +32,10 @@ def word_list(cards: int) -> Deck:
 
 
 def give_history(store: Store, learner: str, answers: int) -> None:
-    store.answers.record(learner, simulated_log(answers, answers_each=answers).drop("learner"))
+    log = simulated_log(answers, answers_each=answers).drop("learner")
+    store.answers.record(
+        learner, log.with_columns(log["time"] - (log["time"].max() - datetime(2025, 1, 1, tzinfo=UTC)))
+    )
 
 
 def each(*works: Callable[[], object]) -> list[float]:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from ebbtide.errors import InputError
 from ebbtide.store import schema
+from ebbtide.store.entries import Place, read_entries
 from ebbtide.store.errors import ConflictError, NotFoundError
 from ebbtide.study.deck import Deck
 from tests.store.samples import CLOZE, LATER, WORDS, deck_of, recall_of, replayed, rows_of
@@ -133,6 +134,19 @@ def test_cards_are_searched_whatever_the_case_and_accents_and_listed_weakest_fir
     page = local.cards.page("ana", deck, LATER, order="weakest", offset=1, limit=3)
     seen = sorted(p for (_, cue), p in recall_of(local).items() if cue == "forward")
     assert ([p for _, p in page.cards], page.total) == ([*seen[1:], None], 5)
+
+
+def test_the_cards_in_memory_after_edits_are_those_in_the_database(local):
+    deck = local.decks.add("ana", deck_of()).deck.id
+    local.cards.create("ana", deck, "perro", "hound")
+    local.cards.edit("ana", deck, "gato", "backward", answer="el gato", question_media=["cat.png"])
+    local.cards.suspend("ana", deck, "vaca")
+    local.cards.delete("ana", deck, "caballo")
+    with local.database.connect() as connection:
+        stored = [entry.card for entry in read_entries(connection, Place(1, deck))]
+    assert local.decks.read("ana", deck).cards == stored
+    assert stored[2] == Card("gato", "el gato", "cat", answer_media=("cat.png",))
+    assert stored[-1].item == "perro (2)"
 
 
 def test_bad_edits_are_refused(local):

@@ -1,15 +1,14 @@
 """Reading a deck from a file, an upload or pasted text, whichever program it came from."""
 
-import gc
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ebbtide.collector import uncollected
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
 from ebbtide.formats.anki.recognise import ZIP, Source, is_anki
@@ -60,19 +59,7 @@ def read_deck_text(text: str, name: str = "Pasted cards", **options: Any) -> Dec
     return _deck(name, *_read_text(text, DeckOptions(**options), "the text"))
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Pause the cycle collector, which would spend a quarter of the time searching new cards and find nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_uncollected()
+@uncollected()
 def _read(source: Source, file: str, options: DeckOptions) -> Deck:
     if is_anki(source, file):
         from ebbtide.formats.anki.reader import read_anki  # only a history needs Polars

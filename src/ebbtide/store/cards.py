@@ -74,7 +74,7 @@ class Cards:
         back = _checked("answer", Side(answer.strip(), None, tuple(answer_media)))
         with self._journal.changing(learner) as (connection, profile):
             place = profile.shelf.place(connection, deck)
-            for card in profile.shelf.contents(connection, deck).deck.cards:
+            for card in (before := profile.shelf.contents(connection, deck).deck.cards):
                 if card.question == front.text and not card.optional and _sides(card) == (front, back):
                     return card
             name = front.text or front.media[0]
@@ -85,6 +85,7 @@ class Cards:
             pair = card_of(item, front, back), card_of(item, back, front, "backward", optional=True)
             positions = enumerate(pair, next_position(connection, place))
             write_entries(connection, place, new=[Entry(*numbered) for numbered in positions])
+            profile.shelf.rewritten(connection, deck, [*before, *pair])
         return pair[0]
 
     def edit(
@@ -132,9 +133,12 @@ class Cards:
             place = profile.shelf.place(connection, deck)
             if not (old := read_entries(connection, place, item)):
                 raise NotFoundError(f'deck {deck} has no item "{item}"')
-            new = change(old)
+            before, new = profile.shelf.contents(connection, deck).deck.cards, change(old)
             write_entries(connection, place, old=old, new=new)
-        return [entry.card for entry in new]
+            changed = {entry.card.cue: entry.card for entry in new}
+            after = (changed.get(card.cue) if card.item == item else card for card in before)
+            profile.shelf.rewritten(connection, deck, [card for card in after if card])
+        return list(changed.values())
 
 
 def _find(among: Sequence[Card], item: str, cue: str) -> Card:

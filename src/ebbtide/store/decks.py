@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 from sqlalchemy import delete, update
 
+from ebbtide.collector import uncollected
 from ebbtide.log.reader import read_log
 from ebbtide.log.schema import SCHEMA
 from ebbtide.progress import Progress, silent
@@ -45,6 +46,7 @@ class Decks:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
+    @uncollected()
     def add(
         self, learner: str, deck: Deck, *, name: str | None = None, prune: bool = False, progress: Progress = silent
     ) -> Imported:

@@ -15,7 +15,7 @@ from ebbtide.models.learner import Learner
 from ebbtide.store.entries import Place, read_entries
 from ebbtide.store.errors import NotFoundError
 from ebbtide.store.schema import decks, learners
-from ebbtide.study.deck import Deck
+from ebbtide.study.deck import Card, Deck
 from ebbtide.study.session import Session
 from ebbtide.study.settings import Settings, exam_date
 from ebbtide.study.syllabus import Syllabus
@@ -115,6 +115,13 @@ class Shelf:
                 _contents[key] = contents
         self._contents[id] = contents
         return contents
+
+    def rewritten(self, connection: Connection, id: int, cards: list[Card]) -> None:
+        """Take a deck's cards as they have just been written, which spares reading them all back after an edit."""
+        self.expire()
+        row = self._row(connection, id)
+        self._contents[id] = _contents.setdefault((row.name, row.digest), Contents(Deck(row.name, cards)))
+        self._read_here[id] = len(cards)
 
     def session(self, connection: Connection, memory: Learner, deck: int | None) -> Session:
         """Return the session of one deck, or of all."""
