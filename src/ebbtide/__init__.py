@@ -16,6 +16,7 @@ _HOMES = {
     "Session": "ebbtide.study.session",
     "Store": "ebbtide.store.store",
     "evaluate": "ebbtide.api",
+    "explain": "ebbtide.models.adaptive.explanation",
     "fit": "ebbtide.api",
     "grade": "ebbtide.study.grading",
     "load_model": "ebbtide.models.files",
