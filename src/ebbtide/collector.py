@@ -8,8 +8,8 @@ from contextlib import contextmanager
 @contextmanager
 def uncollected() -> Iterator[None]:
     """Pause the cycle collector, which would spend a quarter of the time searching new cards and find nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # only the thread that turns it off turns it on, so it is never left off
+        gc.disable()
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ from ebbtide.errors import InputError
 from ebbtide.store import schema
 from ebbtide.store.entries import Place, read_entries
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.study.deck import Deck
+from ebbtide.study.deck import Card, Deck
 from tests.store.samples import CLOZE, LATER, WORDS, deck_of, recall_of, replayed, rows_of
 
 
