@@ -205,7 +205,9 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
     definitions: list[list[str]] = []
     for piece in pieces:
         term, found, definition = piece.lstrip("\n").partition(layout.separator)
-        if not piece.replace(layout.separator, "").strip() or _RULE.fullmatch(piece):
+        if not (term.strip() or definition.replace(layout.separator, "").strip()) or (
+            not found and _RULE.fullmatch(piece)
+        ):
             pass
         elif (found and not _runs_on(piece, layout.separator, between)) or not grid.rows or not definitions[-1]:
             grid.rows.append([term])

@@ -56,4 +56,7 @@ def open_archive(file: Path | BinaryIO, name: str) -> zipfile.ZipFile:
         raise InputError(f"{name} is damaged or incomplete ({error}); export or download it again") from None
     MEMBERS.check(len(archive.infolist()), name)
     UNPACKED_BYTES.check(sum(member.file_size for member in archive.infolist()), name)
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        # zipfile would unpack a piece of bzip2 or LZMA whole, however large.
+        raise InputError(f"{name} is packed in an unusual way; export it again from the program that made it")
     return archive

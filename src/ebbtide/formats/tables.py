@@ -128,13 +128,13 @@ def _roles(columns: Columns, names: dict[int, str]) -> str:
 
 def _add_row(words: WordList, line: int, row: list[str], columns: Columns) -> None:
     question, answer = row[columns.question], row[columns.answer]
-    fields = {name: _field(name, row[at]) for name, at in columns.fields.items() if row[at]}
-    if "cue" in columns.fields and "item" in fields:
-        words.add(line, Card(question=question, answer=answer, **fields))
-        return
-    cues = {label: Side(row[at]) for label, at in columns.cues.items()}
-    shared = {name: value for name, value in fields.items() if name in ("item", "deck", "tags", "suspended")}
-    words.add_pair(line, Side(question), Side(answer), cues, **shared)
+    fields = {name: _field(name, row[at]) for name, at in columns.fields.items() if row[at]} if columns.fields else {}
+    if "cue" not in columns.fields:
+        cues = {label: Side(row[at]) for label, at in columns.cues.items()} if columns.cues else {}
+        words.add_pair(line, Side(question), Side(answer), cues, **fields)
+    else:  # a row that was added by hand may have no item
+        item = fields.pop("item", None) or words.new_item(question)
+        words.add(line, Card(item, question, answer, **fields))
 
 
 def _field(name: str, cell: str) -> Any:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
 from ebbtide.formats.notices import at_lines, listed, quoted
 from ebbtide.study.deck import Card, Side, card_of
 
-GAP = "[...]"
+_GAP = "[...]"
+_SPACED_LETTERS = re.compile(r"[0-9a-z\u00df-\u06ff]{2}")
 
 
 class WordList:
@@ -18,7 +18,8 @@ class WordList:
 
     def __init__(self, file: str) -> None:
         self._file = file
-        self._cards: dict[tuple[str, str], Card] = {}
+        self._cards: list[Card] = []
+        self._added: set[tuple[str, str]] = set()
         self._items: set[str] = set()
         self._uses: Counter[str] = Counter()
         self._rows: set[tuple[object, ...]] = set()
@@ -34,31 +35,39 @@ class WordList:
         *,
         item: str = "",
         both_ways: bool = False,
-        **fields: Any,
+        deck: str = "",
+        tags: tuple[str, ...] = (),
+        suspended: bool = False,
     ) -> None:
         """Add a forward card, its reverse, and a card that asks for the term from each further cue."""
         if term.blank or definition.blank:
             self._halves.append(f"line {line} {quoted(term.text or definition.text)}")
             return
-        row = (item, term, definition, *cues.values(), fields.get("deck"))
-        if row in self._rows:
+        if (row := (item, term, definition, deck, *cues.values())) in self._rows:
             self._repeated.append(line)
             return
         self._rows.add(row)
         item = self.new_item(item or term.text or term.media[0])
-        self.add(line, card_of(item, term, definition, **fields))
-        self.add(line, card_of(item, definition, term, "backward", optional=not both_ways, **fields))
+        ways = [("forward", term, definition, False), ("backward", definition, term, not both_ways)]
         for cue, side in cues.items():
-            if not side.blank and (gapped := _gapped(side, term.text)).text != GAP:
-                self.add(line, card_of(item, gapped, term, cue, optional=True, **fields))
+            if not side.blank and (gapped := _gapped(side, term.text)).text != _GAP:
+                ways.append((cue, gapped, term, True))
+        for cue, question, answer, optional in ways:
+            self._cards.append(
+                card_of(item, question, answer, cue, deck=deck, tags=tags, suspended=suspended, optional=optional)
+            )
+        limits.CARDS.check(len(self._cards), self._file)
 
     def add(self, line: int, card: Card) -> None:
         """Add one card as it stands."""
-        if self._cards.setdefault((card.item, card.cue), card) is not card:
+        if (card.item, card.cue) in self._added:
             raise InputError(
                 f"{self._file} line {line}: item {quoted(card.item)} already has a card with the cue "
                 f"{quoted(card.cue)}; change or remove one of them"
             )
+        self._added.add((card.item, card.cue))
+        self._items.add(card.item)
+        self._cards.append(card)
         limits.CARDS.check(len(self._cards), self._file)
 
     def new_item(self, wanted: str) -> str:
@@ -76,9 +85,9 @@ class WordList:
             example = f" (see {self._halves[0]})" if self._halves else ""
             raise InputError(
                 f"{self._file} has no row with both a term and a definition{example}; "
-                "put a tab between them, or pass --separator"
+                "put them in two columns or with a tab between, or pass --separator"
             )
-        return list(self._cards.values())
+        return self._cards
 
     def notices(self) -> list[str]:
         """Say which rows were left out."""
@@ -98,10 +107,7 @@ def _gapped(cue: Side, term: str) -> Side:
     for at in _word_starts(lowered, term.lower()):
         pieces.append(cue.text[start:at])
         start = at + len(term)
-    return Side(GAP.join([*pieces, cue.text[start:]]), None, cue.media) if pieces else cue
-
-
-_SPACED_LETTERS = re.compile(r"[0-9a-z\u00df-\u06ff]{2}")
+    return Side(_GAP.join([*pieces, cue.text[start:]]), None, cue.media) if pieces else cue
 
 
 def _word_starts(text: str, word: str) -> list[int]:

@@ -57,18 +57,22 @@ class Side(NamedTuple):
         return not (self.text or self.media)
 
 
-def card_of(item: str, question: Side, answer: Side, cue: str = "forward", **fields: Any) -> Card:
+def card_of(
+    item: str,
+    question: Side,
+    answer: Side,
+    cue: str = "forward",
+    *,
+    typed: str | None = None,
+    deck: str = "",
+    tags: tuple[str, ...] = (),
+    suspended: bool = False,
+    optional: bool = False,
+) -> Card:
     """Make a card from its two sides."""
+    (asked, asked_html, asked_media), (shown, shown_html, shown_media) = question, answer
     return Card(
-        item,
-        question.text,
-        answer.text,
-        cue,
-        question_html=question.html,
-        answer_html=answer.html,
-        question_media=question.media,
-        answer_media=answer.media,
-        **fields,
+        item, asked, shown, cue, typed, asked_html, shown_html, asked_media, shown_media, deck, tags, suspended, optional
     )
 
 
