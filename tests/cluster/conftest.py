@@ -5,6 +5,7 @@ import pytest
 from benchmarks.workloads import simulated_log
 from ebbtide.cluster import exchange, workers
 from ebbtide.fitting import fit
+from ebbtide.fitting.adaptive import tune
 from ebbtide.models import encoding
 
 
@@ -37,5 +38,6 @@ def scratch(monkeypatch, tmp_path_factory):
     monkeypatch.setattr(exchange, "FAN_OUT", 3)
     monkeypatch.setattr(encoding, "BLOCK_SIZE", 700)
     monkeypatch.setattr(fit, "TRIAL_ANSWERS", 2000)
+    monkeypatch.setattr(tune, "_SAMPLE", 2000)
     monkeypatch.setenv("EBBTIDE_SCRATCH", str(folder := tmp_path_factory.mktemp("scratch")))
     return folder

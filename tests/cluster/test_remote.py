@@ -21,23 +21,22 @@ def client(tmp_path_factory):
 
 
 def test_workers_predict_a_table_exactly_as_one_process_does(table, client):
-    np.testing.assert_array_equal(ebbtide.predict(table, "rpl", cluster=client), ebbtide.predict(table, "rpl"))
+    expected = ebbtide.predict(table, "rpl")  # first, so that the workers find the kernels compiled
+    np.testing.assert_array_equal(ebbtide.predict(table, "rpl", cluster=client), expected)
 
 
 def test_the_command_fits_on_the_scheduler_at_an_address(table, folder, client, run, tmp_path):
+    expected = ebbtide.predict(table, ebbtide.fit(table, "mlr", force=True))
     code, _, err = run(
         "fit", folder, "-m", "mlr", "--force", "--cluster", client.scheduler.address, "-o", tmp_path / "m"
     )
     assert not code, err
-    expected = ebbtide.predict(table, ebbtide.fit(table, "mlr", force=True))
     np.testing.assert_allclose(ebbtide.predict(table, tmp_path / "m"), expected, atol=1e-7)
 
 
 def test_workers_evaluate_as_one_process_does(table, folder, client):
-    there, here = (
-        ebbtide.evaluate(folder, "rpl", fit=False, cluster=client),
-        ebbtide.evaluate(table, "rpl", fit=False),
-    )
+    here = ebbtide.evaluate(table, "rpl", fit=False)
+    there = ebbtide.evaluate(folder, "rpl", fit=False, cluster=client)
     assert there.table()["log_loss"].to_list() == pytest.approx(here.table()["log_loss"].to_list(), rel=1e-9)
 
 

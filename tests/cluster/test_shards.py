@@ -11,7 +11,7 @@ def test_a_folder_fits_as_the_table_does(table, folder, model):
     stored, held = (ebbtide.fit(log, model, force=True) for log in (folder, table))
     assert stored.summary.answers == held.summary.answers
     assert stored.summary.held_out_loss == pytest.approx(held.summary.held_out_loss, rel=1e-6)
-    np.testing.assert_allclose(ebbtide.predict(table, stored), ebbtide.predict(table, held), atol=1e-5)
+    np.testing.assert_allclose(ebbtide.predict(table, stored), ebbtide.predict(table, held), atol=1e-7)
 
 
 @pytest.mark.parametrize("split", ["time", "learner"])

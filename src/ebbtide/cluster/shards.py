@@ -35,9 +35,12 @@ class _Shard(NamedTuple):
 class StoredShards:
     """Groups of whole learners, encoded once for all the passes to come. Only sums come back from the workers."""
 
-    def __init__(self, dataset: Dataset, groups: Sequence[Sequence[Parcel]], workers: Workers) -> None:
+    def __init__(
+        self, dataset: Dataset, groups: Sequence[Sequence[Parcel]], workers: Workers, cuts: list[int] | None = None
+    ) -> None:
         self._dataset, self._groups, self._workers = dataset, groups, workers
-        self._shards = list(workers.map(partial(_store, dataset, workers.new_folder()), groups, "Grouping by learner"))
+        store = partial(_store, dataset, cuts, workers.new_folder())
+        self._shards = list(workers.map(store, groups, "Grouping by learner"))
         self._samples = {1: self}
         self.notices = [notice for shard in self._shards for notice in shard.notices]
 
@@ -46,19 +49,23 @@ class StoredShards:
         return reduce(operator.add, self._workers.map(partial(_total, work), [shard.blocks for shard in self._shards]))
 
     def sample(self, answers: int) -> "StoredShards":
-        """Pick the very learners that would be picked were the log in memory, so that both give the same results."""
+        """Rebuild the very blocks that would be picked in memory.
+
+        The same learners in other blocks would not do: a network's descent magnifies the rounding of its sums.
+        """
         stride = sample_stride(sum(shard.answers for shard in self._shards), answers)
         if stride not in self._samples:
-            extract = partial(_extract, self._first_rows_of_blocks(stride), self._workers.new_folder())
-            parcels = [parcel for found in self._workers.map(extract, self._groups) for parcel in found]
-            self._samples[stride] = StoredShards(self._dataset, [parcels], self._workers)
+            self._samples[stride] = self._every(stride)
         return self._samples[stride]
 
-    def _first_rows_of_blocks(self, stride: int) -> NDArray[np.int64]:
-        roster = unpack(shard.roster for shard in self._shards).sort("row")
-        cuts = block_cuts(np.concatenate([[0], roster["answers"].to_numpy().cumsum()]))
-        block = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
-        return roster["row"].to_numpy().compress(block % stride == 0)
+    def _every(self, stride: int) -> "StoredShards":
+        roster, workers = unpack(shard.roster for shard in self._shards).sort("row"), self._workers
+        sizes = np.diff(block_cuts(np.concatenate([[0], roster["answers"].to_numpy().cumsum()])))
+        chosen = np.repeat(np.arange(len(sizes)) % stride == 0, sizes)
+        extract = partial(_extract, roster["row"].to_numpy()[chosen], folder := workers.new_folder())
+        parcels = [parcel for found in workers.map(extract, self._groups) for parcel in found]
+        groups = list(workers.map(partial(_merge, folder), [parcels]))
+        return StoredShards(self._dataset, groups, workers, [0, *sizes[::stride].cumsum().tolist()])
 
 
 @contextmanager
@@ -73,12 +80,12 @@ def stored_shards(log: Log | Dataset, cluster: Any, progress: Progress) -> Itera
         yield shards
 
 
-def _store(dataset: Dataset, folder: Path, parcels: Sequence[Parcel]) -> _Shard:
+def _store(dataset: Dataset, cuts: list[int] | None, folder: Path, parcels: Sequence[Parcel]) -> _Shard:
     log = open_group(dataset, parcels)
     rows = (
         log.original["row"] if log.positions is None else log.original["row"].filter(log.positions.is_first_distinct())
     )
-    blocks, rosters = zip(*map_blocks(partial(_detach, rows.to_numpy()), log.answers), strict=True)
+    blocks, rosters = zip(*map_blocks(partial(_detach, rows.to_numpy()), log.answers, cuts), strict=True)
     with (path := folder / uuid.uuid4().hex).open("wb") as file:
         pickle.dump(blocks, file, protocol=5)
     return _Shard(path, pack([pl.concat(rosters)], folder)[0], log.answers.height, log.notices)
@@ -103,3 +110,7 @@ def _extract(first_rows: NDArray[np.int64], folder: Path, parcels: Sequence[Parc
     table = unpack(parcels)
     learners = table.filter(pl.col("row").is_in(pl.Series(first_rows).implode()))["learner"]
     return pack([table.filter(pl.col("learner").is_in(learners.implode()))], folder) if len(learners) else []
+
+
+def _merge(folder: Path, parcels: Sequence[Parcel]) -> list[Parcel]:
+    return pack([unpack(parcels).sort("row")], folder)

@@ -80,13 +80,18 @@ def encode(answers: pl.DataFrame) -> list[Histories]:
     return map_blocks(lambda block: block, answers)
 
 
-def map_blocks(work: Callable[[Histories], Result], answers: pl.DataFrame) -> list[Result]:
-    """Do `work` on each block that `encode` would give, on threads, without keeping the blocks."""
+def map_blocks(
+    work: Callable[[Histories], Result], answers: pl.DataFrame, cuts: list[int] | None = None
+) -> list[Result]:
+    """Do `work` on each block that `encode` would give, on threads, without keeping the blocks.
+
+    `cuts`, as from `block_cuts`, sets other places to cut.
+    """
     if answers.is_empty():
         return []
     rows = np.empty(answers.height, _ROW)
     bounds = _deal(_columns(answers), _numbers(answers["learner"]), rows)
-    parts = [bounds[first : last + 1] for first, last in pairwise(block_cuts(bounds))]
+    parts = [bounds[first : last + 1] for first, last in pairwise(cuts or block_cuts(bounds))]
     return map_threads(lambda part: work(_encode_block(answers, rows, part)), parts)
 
 
