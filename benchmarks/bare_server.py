@@ -10,7 +10,7 @@ from sqlalchemy import Column, MetaData, Table, Text, insert
 from starlette.concurrency import run_in_threadpool
 
 from ebbtide.server.serving import configure
-from ebbtide.store.engines import database_url, open_engine
+from ebbtide.store.database import Database
 
 REPLIES = Table("replies", MetaData(), Column("learner", Text, primary_key=True), Column("id", Text, primary_key=True))
 
@@ -20,7 +20,7 @@ class Reply(BaseModel):
 
 
 def main(db):
-    app, engine, insertion = FastAPI(), open_engine(database_url(db)), insert(REPLIES)
+    app, engine, insertion = FastAPI(), Database(db).engine, insert(REPLIES)
     REPLIES.create(engine)
 
     def store(learner, id):

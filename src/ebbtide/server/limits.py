@@ -17,7 +17,10 @@ _UPLOAD = re.compile(r"/v1/(preview|learners/[^/]+/(imports|backup|decks/\d+/med
 
 
 class BodyLimit:
-    """Refuses a body as soon as its declared length, or what has arrived of it, is past the limit."""
+    """Refuses a body as soon as its declared length, or what has arrived of it, is past the limit.
+
+    FastAPI's `max_body_size` would answer in plain text, and not say what the limit is.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
