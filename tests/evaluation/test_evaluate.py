@@ -34,11 +34,12 @@ def test_the_mean_is_that_of_the_training_part(cohort):
     assert loss(ebbtide.evaluate(cohort, "mean", holdout=0.25), "mean") == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("lead", [0, "3d"])
-def test_folds_by_learner_score_every_answer_once(cohort, lead):
+@pytest.mark.parametrize("lead", [0, 3 * 86_400])
+def test_folds_by_learner_score_each_answer_once_unless_its_card_was_seen_within_the_lead(cohort, lead):
+    scored = cohort.select((pl.col("time").diff().over("learner", "item") >= lead).fill_null(True)).to_series()
     evaluation = ebbtide.evaluate(cohort, "mlr", split="learner", folds=5, fit=False, lead=lead)
-    assert evaluation.overall.answers == cohort.height
-    expected = log_loss(ebbtide.predict(cohort, "mlr", lead=lead), cohort["correct"]).mean()
+    assert evaluation.overall.answers == scored.sum()
+    expected = log_loss(ebbtide.predict(cohort, "mlr", lead=lead), cohort["correct"])[scored.to_numpy()].mean()
     assert loss(evaluation, "mlr") == pytest.approx(expected)
 
 

@@ -16,7 +16,7 @@ Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 _HOUR, _DAY = 3600, 86_400
-SHORTEST_REVIEW_GAP = 12 * _HOUR
+_SHORTEST_REVIEW_GAP = 12 * _HOUR
 
 _GAPS = {  # each level with the least that it holds
     "first sight": -1,
@@ -24,7 +24,7 @@ _GAPS = {  # each level with the least that it holds
     "1-10 min": 60,
     "10-60 min": 600,
     "1-12 h": _HOUR,
-    "12-48 h": SHORTEST_REVIEW_GAP,
+    "12-48 h": _SHORTEST_REVIEW_GAP,
     "2-7 days": 2 * _DAY,
     "7-30 days": 7 * _DAY,
     "1-6 months": 30 * _DAY,
@@ -117,9 +117,13 @@ class Context:
         lengths = np.column_stack([counts, self.block.learners["answers"] - counts])
         return np.repeat(np.tile([True, False], len(counts)), lengths.ravel())
 
-    def reviews(self, lead: float = 0.0) -> Mask:
-        """Mark the answers that follow a real break: a new day, and 12 hours or `lead` since the card's last row."""
-        return self.graded & (self.days_since > 0) & (self.gap >= max(SHORTEST_REVIEW_GAP, lead))
+    def comparisons(self, lead: float) -> dict[str, Mask]:
+        """Mark the answers that count overall, and those that are reviews after a real break.
+
+        A forecast says what happens if the card is left alone, so it is not judged on a card seen within the `lead`.
+        """
+        overall = self.graded & ((self.gap < 0) | (self.gap >= lead))
+        return {"overall": overall, "reviews": overall & (self.days_since > 0) & (self.gap >= _SHORTEST_REVIEW_GAP)}
 
     def levels(self) -> NDArray[np.uint8]:
         """Give each answer's level in each of the `BREAKDOWNS`. Past trials count all of an item's cues."""

@@ -45,7 +45,8 @@ def evaluate_shards(
     labels = [*lineup.models, MEAN]
     overall = _comparison(totals, "overall", labels)
     if overall is None:
-        raise InputError(f"{split} holds no right or wrong answer to score; use a longer log or a larger holdout")
+        remedy = "a shorter lead" if lead else "a longer log"
+        raise InputError(f"there is no right or wrong answer to score in {split}; use {remedy} or a larger holdout")
     reviews = _comparison(totals, "reviews", [*labels, FSRS] if lineup.with_fsrs else labels)
     notices = [*(_fit_notices(lineup, scorers, bool(reviews)) if fit else ()), *_log_notices(lineup, overall, reviews)]
     method, clusters = _method(split, lead, fit and bool(lineup.to_fit or lineup.with_fsrs)), scorers[0].fold.clusters
@@ -78,7 +79,9 @@ def _comparison(totals: Mapping[Key, Sums], name: str, labels: Sequence[str]) ->
 
 def _method(split: Split, lead: float, fitted: bool) -> str:
     rest = "Models were fitted on the rest" if fitted else "No model was fitted"
-    known = f"rows at least {lead / 3600:g} hours older" if lead else "earlier rows"
+    known = "earlier rows"
+    if lead:
+        known = f"rows at least {lead / 3600:g} hours older; cards seen since then were not scored"
     return f"Held out: {split}. {rest}, and each answer was predicted from its learner's {known}."
 
 

@@ -35,7 +35,7 @@ class Scorer:
             return totals
         predictions = [predict_block(model, block, self.lead) for model in self.models.values()]
         groups, levels = self.fold.groups(context), context.levels()
-        comparisons = {"overall": held_out, "reviews": held_out & context.reviews(self.lead)}
+        comparisons = {name: held_out & rows for name, rows in context.comparisons(self.lead).items()}
         for (name, rows), mean in zip(comparisons.items(), self.means, strict=True):
             if not rows.any():
                 continue

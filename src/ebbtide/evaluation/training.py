@@ -78,7 +78,7 @@ class Survey:
         """Survey a block's training part."""
         context = Context(block)
         training = fold.training(context)
-        kinds = (context.graded, context.reviews(lead))
+        kinds = context.comparisons(lead).values()
         outcomes = np.array([np.bincount(context.correct[training & kind], minlength=2) for kind in kinds])
         if not with_cards:
             return cls(outcomes, ())

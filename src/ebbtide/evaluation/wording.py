@@ -47,13 +47,12 @@ def size(standings: Standings) -> str:
 
 
 def verdict(standings: Standings) -> str:
-    """Say which model did best, and whether it is clearly ahead of the next and of the yardsticks."""
+    """Say which model did best, and which of the others it is clearly ahead of."""
     best, *others = standings.ranking
     if best == MEAN:
         return "No model did better than always predicting the mean."
-    rivals = [model for model in others if model in (others[0], FSRS)]
-    clear = [model for model in rivals if standings.difference(model, best).log_loss.sign > 0]
-    close = [model for model in others if standings.difference(model, best).log_loss.sign <= 0]
+    clear = [model for model in others if standings.difference(model, best).log_loss.sign > 0]
+    close = [model for model in others if model not in clear]
     findings = [f"is clearly ahead of {_listed(clear, 'and')}"] if clear else []
     findings += [f"cannot be told apart from {_listed(close, 'or')} on these answers"] if close else []
     return f"{display_name(best)} has the lowest log loss. It {', but '.join(findings)}."

@@ -29,6 +29,7 @@ _FSRS = (
     " FSRS-6 is scored only here, as it is built for such reviews and counts gaps in whole days. When fitted, it gives "
     f"each learner with {REVIEWS_FOR_OWN_FIT} reviews to train on weights of their own."
 )
+_FEWEST_TO_PLOT = 30
 _CARD = "an item of no known difficulty"
 _HISTORIES = {"After one wrong answer": (False,), "After right answers on three days running": (True, True, True)}
 
@@ -51,6 +52,7 @@ def write_evaluation(evaluation: Evaluation, path: Path, log_name: str = "") -> 
 
 def plot_auc(title: str, levels: Mapping[str, Standings], palette: Palette, axes: Axes) -> None:
     """Draw each model's AUC, with its interval, at each level of a breakdown."""
+    levels = _worth_plotting(levels)
     for place, (model, colour) in enumerate(palette.items()):
         positions = np.arange(len(levels)) + (place - (len(palette) - 1) / 2) * 0.5 / len(palette)
         figures = [found.scores[model].auc for found in levels.values()]
@@ -88,7 +90,7 @@ def _plot_calibration(model: str, bands: Sequence[Band], colour: str, lowest: fl
     axes.set(title=wording.display_name(model), xlabel="Predicted", ylabel="Observed", xlim=limits, ylim=limits)
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     axes.label_outer()
 
 
@@ -112,8 +114,9 @@ def _forgetting_blocks(evaluation: Evaluation, palette: Palette) -> list[Block]:
 def _plot_by_gap(
     levels: Mapping[str, Standings], reviews: Mapping[str, Standings], palette: Palette, axes: Axes
 ) -> None:
+    levels = _worth_plotting(levels)
     for model, colour in palette.items():
-        source = reviews if model == FSRS else levels
+        source = {level: reviews[level] for level in levels if level in reviews} if model == FSRS else levels
         points = {level: found.scores[model].predicted for level, found in source.items() if model in found.scores}
         if points:
             positions = [list(levels).index(level) for level in points]
@@ -149,6 +152,11 @@ def _breakdown_blocks(overall: Comparison, palette: Palette) -> list[Block]:
                 Table(*wording.breakdown_table(by, levels, overall.ranking), f"Log loss by {words}."),
             ]
     return blocks or ["All the held-out answers share one format, gap and number of past trials."]
+
+
+def _worth_plotting(levels: Mapping[str, Standings]) -> Mapping[str, Standings]:
+    """Leave out levels whose noise would set the scale for the rest, unless there are no others."""
+    return {level: found for level, found in levels.items() if found.answers >= _FEWEST_TO_PLOT} or levels
 
 
 def _plot_intervals(

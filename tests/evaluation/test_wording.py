@@ -1,0 +1,28 @@
+import pytest
+
+from ebbtide.evaluation.results import Difference, Interval, Score, Standings
+from ebbtide.evaluation.wording import verdict
+
+
+def standings(margin, **losses):
+    none = Interval(None)
+    scores = {model: Score(Interval(loss), none, none, 0.5) for model, loss in losses.items()}
+    gaps = {(one, other): losses[one] - losses[other] for one in losses for other in losses if one < other}
+    differences = (Difference(*pair, Interval(gap, gap - margin, gap + margin), none) for pair, gap in gaps.items())
+    return Standings(100, none, scores, tuple(differences))
+
+
+@pytest.mark.parametrize(
+    ("margin", "expected"),
+    [
+        (0.001, "It is clearly ahead of FSRS-6 and the mean."),
+        (0.05, "It is clearly ahead of the mean, but cannot be told apart from FSRS-6 on these answers."),
+        (0.5, "It cannot be told apart from FSRS-6 or the mean on these answers."),
+    ],
+)
+def test_a_lead_is_called_clear_only_beyond_its_interval(margin, expected):
+    assert verdict(standings(margin, rpl=0.30, fsrs=0.31, mean=0.4)) == f"rpl has the lowest log loss. {expected}"
+
+
+def test_losing_to_the_mean_is_said():
+    assert verdict(standings(0.01, rpl=0.5, mean=0.4)).startswith("No model did better")
