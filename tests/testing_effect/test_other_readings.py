@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tests.testing_effect import plain_loop
 
 from ebbtide.testing_effect import CompleteProcessing, Design, run
+from tests.testing_effect import plain_loop
 
 
 def reading(leak_on, factor, rate):
