@@ -62,6 +62,7 @@ def test_quizlets_separators_are_found(between_cards):
         ("a\tx;y\nb\tz;", [("a", "x;y"), ("b", "z;")]),
         ("a\tx\n   \nb\ty\n---\nc\tz\nd\tla\xa0w", [("a", "x"), ("b", "y"), ("c", "z"), ("d", "la w")]),
         ("\ta\tx\n\tb\ty", [("a", "x"), ("b", "y")]),
+        ('a\t"To be,\nor not"\nb\tx\ny', [("a", '"To be,\nor not"'), ("b", "x\ny")]),
         ("NA\tnull\n007\t1.50", [("NA", "null"), ("007", "1.50")]),
         ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
         ("```\nuno\tone\n```\n", [("uno", "one")]),
@@ -73,6 +74,10 @@ def test_punctuation_in_cards_stays_text(text, expected):
 
 def test_a_continued_definition_is_noticed():
     assert noticed(read_deck_text("a\tone\ntwo\nb\tx"), "line 2")
+
+
+def test_quizlet_text_may_be_saved_as_tsv(read):
+    assert pairs(read("a\tone\ntwo\nb\tx", "deck.tsv")) == [("a", "one\ntwo"), ("b", "x")]
 
 
 def test_two_readings_are_noticed_and_the_option_chooses():

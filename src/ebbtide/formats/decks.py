@@ -14,10 +14,10 @@ from ebbtide.formats import limits
 from ebbtide.formats.anki.recognise import ZIP, Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
 from ebbtide.formats.columns import names_columns
-from ebbtide.formats.layout import split_text
 from ebbtide.formats.media import link_media
 from ebbtide.formats.notices import listed, quoted
 from ebbtide.formats.options import DeckOptions
+from ebbtide.formats.splitting import TABLE_SUFFIXES, split_text
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
 from ebbtide.log.grid import Grid, workbook_grids
@@ -95,7 +95,7 @@ def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, li
     if options.html or is_anki_text(text):
         return read_anki_text(text, options, file)
     grid, separator, notices = split_text(text, options, file)
-    if "'" in text and file.lower().endswith((".csv", ".tsv")):
+    if "'" in text and file.lower().endswith(TABLE_SUFFIXES):
         _unescape(grid)
     if options.html is None and _ANKI_MARKUP.search(text) and "_html" not in text.partition("\n")[0]:
         notices.append("HTML and cloze marks were kept as text; pass --html if this is an export from Anki.")

@@ -10,10 +10,10 @@ from ebbtide.formats.anki.cards import Renderer
 from ebbtide.formats.anki.cloze import cloze_numbers
 from ebbtide.formats.anki.collection import CardRow, NoteType, Template, item_of
 from ebbtide.formats.columns import assign
-from ebbtide.formats.layout import split_text
 from ebbtide.formats.markup import plain, read_html
 from ebbtide.formats.notices import quoted
 from ebbtide.formats.options import DeckOptions, separator_from
+from ebbtide.formats.splitting import split_text
 from ebbtide.formats.word_list import WordList
 from ebbtide.study.deck import Side
 
