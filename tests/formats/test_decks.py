@@ -80,6 +80,10 @@ def test_quizlet_text_may_be_saved_as_tsv(read):
     assert pairs(read("a\tone\ntwo\nb\tx", "deck.tsv")) == [("a", "one\ntwo"), ("b", "x")]
 
 
+def test_a_line_that_may_continue_a_definition_is_noticed():
+    assert noticed(read_deck_text("a,one\nand, more\nb,two\n"), "rest of a definition: line 2")
+
+
 def test_two_readings_are_noticed_and_the_option_chooses():
     text = "a,b;c\nd,e;f\n"
     assert noticed(read_deck_text(text), "--separator")

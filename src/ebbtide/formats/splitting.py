@@ -117,4 +117,17 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
             f"Text without a {separator_name(separator)} was added to the definition before it: "
             f"{at_lines(continued)}. Pass --separator or --card-separator if that is wrong."
         )
+    if separator == ",":
+        notices += _doubtful_commas(grid)
     return grid
+
+
+def _doubtful_commas(grid: Grid) -> list[str]:
+    """Point out rows split at a comma that looks like prose, among rows split at commas that do not."""
+    spaced = [line for line, row in zip(grid.lines, grid.rows, strict=True) if row[1:] and row[1].startswith(" ")]
+    if not 0 < len(spaced) <= len(grid.rows) / 2:
+        return []
+    return [
+        f"Read as cards, but perhaps the rest of a definition: {at_lines(spaced)}. "
+        "To be sure, export with a tab between term and definition, or pass --card-separator."
+    ]
