@@ -29,7 +29,12 @@ def connect(cluster: Any, scratch: Path) -> Iterator[Any]:
     """Give a client whose workers can do ebbtide's work, and close whatever had to be started for it."""
     with ExitStack() as stack:
         if cluster == "local":
-            cluster = stack.enter_context(local_cluster(thread_count(), scratch))
+            try:
+                cluster = stack.enter_context(local_cluster(thread_count(), scratch))
+            except RuntimeError as error:
+                raise EbbtideError(
+                    'the workers could not start; in a script, put the call under `if __name__ == "__main__":`'
+                ) from error
         client = cluster if isinstance(cluster, distributed.Client) else stack.enter_context(_client_of(cluster))
         _check_workers(client, scratch)
         yield client
