@@ -19,7 +19,8 @@ def postgres_programs():
 class Postgres:
     """A cluster of its own in a temporary folder, reached only through a Unix socket there."""
 
-    def __init__(self):
+    def __init__(self, fsync=True):
+        self._fsync = fsync
         self.folder = Path(tempfile.mkdtemp(prefix="ebbtide-pg-"))
         self._numbers = itertools.count()
         self._user = "nobody" if os.geteuid() == 0 else None  # initdb refuses root
@@ -36,7 +37,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", f"-c listen_addresses='' -k {self.folder}")
+        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", f"-c fsync={self._fsync} -h '' -k {self.folder}")
 
     def stop(self):
         """Stop as a crash would, with no checkpoint, so that the next start has to recover."""
@@ -70,7 +71,8 @@ def postgres():
     pytest.importorskip("psycopg", reason='needs the "postgres" extra')
     if not postgres_programs():
         pytest.skip("needs PostgreSQL's server programs (initdb and pg_ctl)")
-    with Postgres() as cluster:
+    # What is written outlives the server's crash even unsynced; only the machine's own crash would lose it.
+    with Postgres(fsync=False) as cluster:
         yield cluster
 
 

@@ -51,13 +51,18 @@ def test_a_backup_goes_out_and_comes_back(run, filled):
     assert "is the database itself" in run("export", "-o", "store.db")[2]
 
 
-@pytest.mark.parametrize("file", ["answers.csv", "answers.parquet"])
+@pytest.mark.parametrize("file", ["answers.csv", "answers.parquet", "answers.xlsx"])
 def test_exported_answers_import_again_as_they_were(run, filled, file):
     assert run("export", "-o", file)[0] == 0
     assert run("import", file)[1] == "Added 0 answers.\n"
     assert run("import", file, "--db", "new.db")[1] == "Added 604 answers.\n"
     with Store("new.db") as copy:
         assert copy.answers.table().drop("p").equals(filled.answers.table().drop("p"))
+
+
+def test_a_log_under_a_title_is_not_taken_for_a_deck(run, tmp_path):
+    (tmp_path / "log.txt").write_text('My answers\n\n"Item";Time;CORRECT\nperro;2027-01-04 09:00;yes\n', "utf-16")
+    assert run("import", "log.txt")[1] == "Added 1 answer.\n"
 
 
 def test_no_exported_cell_is_a_formula(run, filled):

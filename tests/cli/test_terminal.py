@@ -52,9 +52,11 @@ def test_one_command_imports_asks_grades_and_resumes_after_ctrl_c(study):
 def test_undo_asks_again_and_an_overrule_changes_the_log(study):
     typing = [":undo", "wolf", ":u", "dog", "kitty", ":right", ":w", ":quit", "never read"]
     _, out, _ = study("spanish.txt", "--formats", "recall", typing=typing)
-    assert "no answer in this sitting" in out
+    assert "no answer today" in out
     assert "A new card." in out
     assert stored() == [("perro", 3), ("gato", 3)]
+    study(typing=[":undo"])
+    assert stored() == [("perro", 3)]
 
 
 def test_a_self_graded_card_shows_its_answer_before_it_is_graded(study):

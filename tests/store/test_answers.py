@@ -169,6 +169,15 @@ def test_a_deleted_learner_is_gone_from_every_table_and_every_worker(store, othe
     assert recall_of(store) == replayed(rows)
 
 
+def test_deleting_a_learner_does_not_trip_those_who_write_for_them(store, other):
+    with ThreadPoolExecutor(3) as pool:
+        jobs = []
+        for row in rows_of(25):
+            jobs += [pool.submit(store.answers.record, "ana", [row]), pool.submit(other.delete_learner, "ana")]
+    assert [job.exception() for job in jobs] == [None] * 50
+    assert recall_of(store) == recall_of(other) == replayed(store.answers.page("ana").answers)
+
+
 def test_a_worker_notices_that_the_database_was_wound_back(store, other):
     store.answers.record("ana", rows := rows_of(6))
     with store.database.connect() as connection:

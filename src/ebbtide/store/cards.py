@@ -170,6 +170,6 @@ def _with_sides(entry: Entry, front: Side, back: Side) -> Entry:
     card = entry.card
     if (front, back) == _sides(card):
         return entry
-    kept = {"deck": card.deck, "tags": card.tags, "suspended": card.suspended, "optional": card.optional}
-    edited = card_of(card.item, front, back, card.cue, typed=card.typed if back.text == card.answer else None, **kept)
+    edited = card_of(card.item, front, back, card.cue, deck=card.deck, tags=card.tags, optional=card.optional)
+    edited = replace(edited, suspended=card.suspended, typed=card.typed if back.text == card.answer else None)
     return Entry(entry.position, edited, entry.source, *entry.original)

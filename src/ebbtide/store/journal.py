@@ -1,14 +1,14 @@
 """The one way to a learner's state, however many workers share the database.
 
 Positions in a learner's log are unique, and a writer always starts with the next one. So whoever inserts it has seen
-all that came before, and until they commit nobody else can write for that learner. No other lock is needed.
+all that came before, and until they commit nobody else can write for that learner.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from sqlalchemy import Connection, exc, func, literal, select
+from sqlalchemy import Connection, exc, func, select
 
 from ebbtide.models.model import Model
 from ebbtide.store.cache import Cache, Slot
@@ -88,9 +88,11 @@ class _OvertakenError(UnavailableError):
 
 def take_turn(connection: Connection, learner: str, kind: str = CHANGE) -> None:
     """Keep other writers from a learner until the transaction ends, by appending an event to their log."""
-    check_name("the learner's id", learner)
-    last = select(func.max(events.c.position)).where(events.c.learner == learners.c.key).scalar_subquery()
-    marker = select(learners.c.key, func.coalesce(last, 0) + 1, literal(kind)).where(learners.c.id == learner)
-    claim = upsert(connection, events).from_select(["learner", "position", "kind"], marker).on_conflict_do_nothing()
-    while connection.scalar(claim.returning(events.c.position)) is None:
+    found = select(learners.c.key).where(learners.c.id == check_name("the learner's id", learner))
+    # Locking the row queues those who take turns, so none finds the learner deleted. It does not hold up a lone append.
+    while (key := connection.scalar(found.with_for_update(key_share=True))) is None:
         connection.execute(upsert(connection, learners).values(id=learner).on_conflict_do_nothing())
+    following = select(func.coalesce(func.max(events.c.position), 0) + 1).where(events.c.learner == key)
+    marker = upsert(connection, events).values(learner=key, position=following.scalar_subquery(), kind=kind)
+    while connection.scalar(marker.on_conflict_do_nothing().returning(events.c.position)) is None:
+        pass  # an append took the position first

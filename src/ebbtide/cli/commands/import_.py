@@ -1,6 +1,7 @@
 """`ebbtide import`: a deck, an answer log or a backup, into the store."""
 
 import re
+import zipfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from ebbtide.store.store import Store
 
 _LOG_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json")
-_LOG_HEADERS = ({b"item", b"time", b"correct"}, {b"item", b"time", b"grade"}, {b"card_id", b"review_time"})
+_LOG_HEADERS = ({"item", "time", "correct"}, {"item", "time", "grade"}, {"card_id", "review_time"})
+_HEADER_WITHIN = 10
 
 
 @with_deck_options
@@ -69,11 +71,22 @@ def command(
 
 
 def _is_log(file: Path) -> bool:
-    if file.suffix.lower() in _LOG_SUFFIXES or not file.is_file():
-        return file.suffix.lower() in _LOG_SUFFIXES
-    with file.open("rb") as stream:
-        words = set(re.findall(rb"\w+", stream.readline(2000).replace(b"\0", b"").lower()))
-    return any(headers <= words for headers in _LOG_HEADERS)
+    """Tell an answer log from a deck: by its suffix, or by the log's own headers in one of its first rows."""
+    from ebbtide.formats import limits
+    from ebbtide.log.grid import workbook_grids
+
+    suffix = file.suffix.lower()
+    if suffix in _LOG_SUFFIXES or not file.is_file():
+        return suffix in _LOG_SUFFIXES
+    if suffix == ".xlsx" and zipfile.is_zipfile(file):
+        with limits.open_archive(file, file.name) as book:
+            limits.TEXT_BYTES.check(sum(part.file_size for part in book.filelist if ".xml" in part.filename), file.name)
+        rows = [row for grid in workbook_grids(file.read_bytes(), file.name) for row in grid.rows[:_HEADER_WITHIN]]
+    else:
+        with file.open("rb") as stream:  # the headers are ASCII, so this reads them in any encoding
+            lines = stream.read(4000).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
+        rows = [re.split(r"[,;|\t]", line) for line in lines[:_HEADER_WITHIN]]
+    return any(headers <= {cell.strip('" ').lower() for cell in row} for row in rows for headers in _LOG_HEADERS)
 
 
 def _store_log(store: "Store", log: "Log", learner: str | None, progress: "Progress") -> int:

@@ -25,7 +25,7 @@ from ebbtide.study.session import Session
 
 T = TypeVar("T")
 
-_PATIENCE = 50  # forecasts take no more than one part in so many of a sitting's time
+_PATIENCE = 15  # forecasts take no more than one part in so many of a sitting's time
 
 
 class _MoveOn(Exception):  # noqa: N818
@@ -141,8 +141,13 @@ class Sitting:
         raise _MoveOn
 
     def _undo(self) -> None:
-        self._store.answers.undo(self._learner, self._last().id)
-        self._again = self._given.pop().question
+        if self._given:
+            self._store.answers.undo(self._learner, self._last().id)
+            self._again = self._given.pop().question
+        elif self._view(Session.today).answered:  # from an earlier sitting
+            self._store.answers.undo(self._learner)
+        else:
+            raise InputError("There is no answer today to undo.")
         self._note = [Text("Undone.", "cyan")]
 
     def _overrule(self, *, correct: bool) -> None:
