@@ -92,6 +92,17 @@ def test_two_sheets_of_answers_are_not_silently_cut_to_one(tmp_path):
         read_log(tmp_path / "log.xlsx")
 
 
+def test_a_stray_cell_that_would_exhaust_memory_is_pointed_out_but_mere_formatting_is_not(tmp_path):
+    for name, stray in (("formatted", None), ("stray", "x")):
+        with xlsxwriter.Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["item", "time", "correct"])
+            sheet.write("XFD1048576", stray, book.add_format({"bold": True}))
+    assert read_log(tmp_path / "formatted").answers.is_empty()
+    with pytest.raises(InputError, match="row 1048576, column 16384"):
+        read_log(tmp_path / "stray")
+
+
 def test_an_fsrs_file_reads_unchanged_and_rating_zero_is_no_answer(read):
     log = read(
         "card_id,review_time,review_rating,review_state,review_duration\n"

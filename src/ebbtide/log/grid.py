@@ -55,6 +55,9 @@ def workbook_grids(data: bytes, name: str = "the file") -> list[Grid]:
     """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point."""
     import fastexcel
 
+    from ebbtide.log.extent import check_extent
+
+    check_extent(data, name)
     try:
         book = fastexcel.read_excel(data)
         sheets = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string") for sheet in book.sheet_names]
