@@ -203,6 +203,17 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
         read_deck_bytes(file.getvalue(), "deck.xlsx")
 
 
+def test_a_stray_far_cell_is_refused_but_far_formatting_is_not(tmp_path):
+    for name, content in ("formatted.xlsx", None), ("stray.xlsx", "x"):
+        with xlsxwriter.Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, NUMBERS[0])
+            sheet.write("XFD2000", content, book.add_format({"bold": True}))
+    assert pairs(read_deck(tmp_path / "formatted.xlsx")) == NUMBERS[:1]
+    with pytest.raises(InputError, match="delete stray cells"):
+        read_deck(tmp_path / "stray.xlsx")
+
+
 @given(st.text('ab1\t\n ,;"#:-=|'), st.sampled_from(["deck.txt", "deck.csv"]))
 def test_any_text_gives_distinct_cards_or_a_message(text, file):
     try:

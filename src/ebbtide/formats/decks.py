@@ -1,6 +1,5 @@
 """Reading a deck from a file, an upload or pasted text, whichever program it came from."""
 
-import io
 import os
 import re
 from collections.abc import Sequence
@@ -11,20 +10,19 @@ from typing import Any
 from ebbtide.collector import uncollected
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
-from ebbtide.formats.anki.recognise import ZIP, Source, is_anki
+from ebbtide.formats.anki.recognise import Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
-from ebbtide.formats.columns import names_columns
 from ebbtide.formats.media import link_media
-from ebbtide.formats.notices import listed, quoted
+from ebbtide.formats.notices import quoted
 from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.splitting import TABLE_SUFFIXES, split_text
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
-from ebbtide.log.grid import Grid, workbook_grids
+from ebbtide.formats.workbooks import is_workbook, read_workbook
+from ebbtide.log.grid import Grid
 from ebbtide.log.text import decode
 from ebbtide.study.deck import Deck
 
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _OTHER_DOCUMENT = re.compile(
     r"""%PDF-|\{\\rtf|<!doctype html|<\?xml|<html|\[\s*\{\s*"|\{\s*"[^"\n]*"\s*:""", re.IGNORECASE
 )
@@ -69,8 +67,8 @@ def _read(source: Source, file: str, options: DeckOptions) -> Deck:
     limits.TEXT_BYTES.check(source.stat().st_size if isinstance(source, Path) else len(source), file)
     data = source.read_bytes() if isinstance(source, Path) else source
     name = options.name or Path(file).stem
-    if data.startswith((ZIP, _OLD_WORKBOOK)):
-        return _deck(name, *_read_workbook(data, options, file))
+    if is_workbook(data):
+        return _deck(name, *read_workbook(data, options, file))
     return _deck(name, *_read_text(_decoded(data, options.encoding, file), options, file))
 
 
@@ -113,25 +111,3 @@ def _unescape(grid: Grid) -> None:
         cells = pl.DataFrame({"cell": [row[at] for row, at in places]}).select(unescape(pl.col("cell")))
         for (row, at), cell in zip(places, cells["cell"], strict=True):
             row[at] = cell
-
-
-def _read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
-    if data.startswith(ZIP):
-        members = limits.open_archive(io.BytesIO(data), file).infolist()
-        limits.TEXT_BYTES.check(sum(m.file_size for m in members if m.filename.endswith(".xml")), file)
-    sheets = {grid.sheet: grid for grid in workbook_grids(data, file)}
-    names = listed([quoted(name) for name in sheets])
-    wanted = [grid for name, grid in sheets.items() if not options.sheet or name.lower() == options.sheet.lower()]
-    if options.sheet and not wanted:
-        raise InputError(f"{file} has no cards on a sheet {quoted(options.sheet)}; pass --sheet with one of {names}")
-    grid = max(wanted, key=_likeness, default=Grid([], []))
-    words, notices = read_table(grid, "", options, file)
-    if len(wanted) > 1:
-        notices.insert(0, f"Of the sheets {names}, only {quoted(grid.sheet)} was read; pass --sheet for another.")
-    return words, notices
-
-
-def _likeness(grid: Grid) -> tuple[bool, int]:
-    """Rank a sheet as the one that holds the cards: by a header, then by its size."""
-    pairs = [row for row in grid.rows if sum(map(bool, row)) > 1]
-    return len(pairs) > 1 and any(map(names_columns, pairs[:5])), len(pairs)
