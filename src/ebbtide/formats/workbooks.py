@@ -1,9 +1,6 @@
 """Reading a deck from one sheet of a workbook."""
 
 import io
-import re
-import zipfile
-import zlib
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
@@ -16,7 +13,6 @@ from ebbtide.formats.word_list import WordList
 from ebbtide.log.grid import Grid, workbook_grids
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)??r=["']([A-Z]{1,3})([0-9]{1,9})[^<>]*+(?<!/)>""")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -27,7 +23,8 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
     """Read the sheet that is asked for, or else the likeliest. Also gives notices."""
     if data.startswith(ZIP):
-        _check_size(data, file)
+        members = limits.open_archive(io.BytesIO(data), file).infolist()
+        limits.TEXT_BYTES.check(sum(part.file_size for part in members if part.filename.endswith(".xml")), file)
     sheets = {grid.sheet: grid for grid in workbook_grids(data, file)}
     names = listed([quoted(name) for name in sheets])
     wanted = [grid for name, grid in sheets.items() if not options.sheet or name.lower() == options.sheet.lower()]
@@ -44,21 +41,3 @@ def _likeness(grid: Grid) -> tuple[bool, int]:
     """Rank a sheet as the one that holds the cards: by a header, then by its size."""
     pairs = [row for row in grid.rows if sum(map(bool, row)) > 1]
     return len(pairs) > 1 and any(map(names_columns, pairs[:5])), len(pairs)
-
-
-def _check_size(data: bytes, file: str) -> None:
-    """Refuse a sheet with a stray far cell, since the whole rectangle up to it would be allocated."""
-    archive = limits.open_archive(io.BytesIO(data), file)
-    parts = [member for member in archive.infolist() if member.filename.endswith(".xml")]
-    limits.TEXT_BYTES.check(sum(part.file_size for part in parts), file)
-    for part in parts:
-        try:
-            cells = _FILLED_CELL.findall(archive.read(part))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-            raise InputError(f"{file} is damaged ({error}); save it again") from None
-        columns = max(map(_column_number, {letters for letters, _ in cells}), default=0)
-        limits.SHEET_CELLS.check(columns * max((int(row) for _, row in cells), default=0), file)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
