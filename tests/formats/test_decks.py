@@ -210,7 +210,7 @@ def test_a_stray_far_cell_is_refused_but_far_formatting_is_not(tmp_path):
             sheet.write_row(0, 0, NUMBERS[0])
             sheet.write("XFD2000", content, book.add_format({"bold": True}))
     assert pairs(read_deck(tmp_path / "formatted.xlsx")) == NUMBERS[:1]
-    with pytest.raises(InputError, match="XFD"):
+    with pytest.raises(InputError, match="row 2000, column 16384"):
         read_deck(tmp_path / "stray.xlsx")
 
 
