@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -89,6 +90,13 @@ def test_anki_imports_an_exported_deck_with_its_media_and_history(run, filled, t
         assert collection.find_notes("hound")
         assert collection.media.have("bee.png")
         assert collection.db.scalar("SELECT count(*) FROM revlog") == 599
+
+
+def test_a_deck_that_comes_back_from_anki_brings_only_the_answers_given_there(run, filled):
+    run("export", "-o", "all.apkg", "--learner", "ana")
+    deck = read_deck("all.apkg")
+    given_there = deck.answers.tail(1).with_columns(pl.col("time").dt.offset_by("1m"), id=pl.lit("anki-1"))
+    assert filled.decks.add("ana", replace(deck, answers=pl.concat([deck.answers, given_there]))).answers == 1
 
 
 def test_a_real_anki_package_imports_once(run, shared):

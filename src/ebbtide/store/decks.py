@@ -12,6 +12,7 @@ from ebbtide.log.schema import SCHEMA
 from ebbtide.progress import Progress, silent
 from ebbtide.store.answers import storable
 from ebbtide.store.errors import ConflictError, NotFoundError
+from ebbtide.store.history import read_answers
 from ebbtide.store.importing import merge_cards
 from ebbtide.store.journal import Journal
 from ebbtide.store.limits import check_name
@@ -67,7 +68,10 @@ class Decks:
             progress("Storing pictures and sounds", 0, None)
             write_media(connection, merge.place, deck.media)
             progress("Storing answers", 0, None)
-            answers = 0 if history is None else profile.extend(connection, _renamed(history, merge.items)).count()
+            answers = 0
+            if history is not None:
+                history = _without_echoes(_renamed(history, merge.items), read_answers(connection, learner))
+                answers = profile.extend(connection, history).count()
             profile.shelf.expire()
             info = profile.shelf.deck(connection, merge.place.deck)
         apart = () if info.name == (name or deck.name) else (f'"{deck.name}" is another deck; this is "{info.name}".',)
@@ -141,3 +145,15 @@ def _log_columns(answers: pl.DataFrame) -> pl.DataFrame:
 def _renamed(answers: pl.DataFrame, items: Mapping[str, str]) -> pl.DataFrame:
     changed = {source: item for source, item in items.items() if source != item}
     return answers.with_columns(pl.col("item").replace(changed)) if changed else answers
+
+
+def _without_echoes(answers: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
+    """Leave out the stored answers that come back from Anki, which gives them new ids and may nudge their times."""
+    if stored.is_empty():
+        return answers
+    unknown = answers.join(stored, on="id", how="anti", maintain_order="left").sort("time", maintain_order=True)
+    moments = stored.select("item", "cue", "time", echo=True).sort("time")
+    matched = unknown.join_asof(
+        moments, on="time", by=["item", "cue"], strategy="nearest", tolerance="1s", check_sortedness=False
+    )
+    return matched.filter(pl.col("echo").is_null()).drop("echo")

@@ -1,7 +1,6 @@
 """`ebbtide import`: a deck, an answer log or a backup, into the store."""
 
 import re
-import zipfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -72,15 +71,12 @@ def command(
 
 def _is_log(file: Path) -> bool:
     """Tell an answer log from a deck: by its suffix, or by the log's own headers in one of its first rows."""
-    from ebbtide.formats import limits
     from ebbtide.log.grid import workbook_grids
 
     suffix = file.suffix.lower()
     if suffix in _LOG_SUFFIXES or not file.is_file():
         return suffix in _LOG_SUFFIXES
-    if suffix == ".xlsx" and zipfile.is_zipfile(file):
-        with limits.open_archive(file, file.name) as book:
-            limits.TEXT_BYTES.check(sum(part.file_size for part in book.filelist if ".xml" in part.filename), file.name)
+    if suffix == ".xlsx":
         rows = [row for grid in workbook_grids(file.read_bytes(), file.name) for row in grid.rows[:_HEADER_WITHIN]]
     else:
         with file.open("rb") as stream:  # the headers are ASCII, so this reads them in any encoding
