@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, Self
 
 import polars as pl
+import zstandard
 from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from ebbtide.log.schema import Log
@@ -65,8 +66,8 @@ class Profile:
         for key, position, data in first_rows(connection, _FIND, {"id": learner, "model": model.fingerprint}):
             profile = cls(key, profile.memory)
             if data is not None:
-                with suppress(KeyError, ValueError):
-                    profile = cls(key, Learner.resume(data, model), position)
+                with suppress(KeyError, ValueError, zstandard.ZstdError):
+                    profile = cls(key, Learner.resume(zstandard.decompress(data), model), position)
             profile.catch_up(connection)
         return profile
 
@@ -127,7 +128,8 @@ class Profile:
         if self.position - self._saved < max(_LEAST_UNSAVED, _SHARE_UNSAVED * self.position):
             return
         self._saved = self.position
-        values = {"model": self.memory.model.fingerprint, "position": self.position, "data": self.memory.snapshot()}
+        data = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(self.memory.snapshot())
+        values = {"model": self.memory.model.fingerprint, "position": self.position, "data": data}
         saving = upsert(connection, snapshots).values(learner=self.key, **values)
         connection.execute(saving.on_conflict_do_update(index_elements=["learner"], set_=saving.excluded))
 
