@@ -79,6 +79,11 @@ def test_distractors_come_from_the_same_direction():
     assert offered(CARDS + backward) <= set(WORDS.values())
 
 
+def test_a_cloze_draws_on_the_gaps_of_other_notes_whatever_their_number():
+    cards = [Card(word, f"{word} is [...]", WORDS[word], cue=f"cloze{n}") for n, word in enumerate(list(WORDS)[:4], 1)]
+    assert offered(cards) == {"dog", "cat", "coffee", "house"}
+
+
 def test_a_year_is_hidden_among_years_and_a_verb_among_verbs():
     years = [(f"event {year}", str(year)) for year in range(1900, 1905)]
     verbs = [(f"verb {verb}", f"to {verb}") for verb in ("run", "eat", "sleep", "write")]
