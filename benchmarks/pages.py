@@ -23,8 +23,8 @@ def until(page, condition):
 def time_pages(page, url, deck, word):
     def opening(path):
         def load():
-            page.goto("about:blank")
-            page.goto(f"{url}/#{path}")
+            page.evaluate("document.querySelector('main').replaceChildren()")
+            page.evaluate("path => import('/static/js/router.js').then((router) => router.go(path))", path)
             until(page, SHOWN)
 
         return load
@@ -40,9 +40,11 @@ def time_pages(page, url, deck, word):
         until(page, "() => document.querySelector('.feedback')")
         page.keyboard.press("Enter")
 
-    start = time.perf_counter()
-    opening("/")()
-    report("first visit after a start", time.perf_counter() - start)
+    for visit in ("first visit after a start", "second visit"):
+        start = time.perf_counter()
+        page.goto(url)
+        until(page, SHOWN)
+        report(visit, time.perf_counter() - start)
     tabs = {name: f"/decks/{deck}/{name}" for name in ("progress", "options", "test")}
     for name, path in {"home": "/", "settings": "/settings", **tabs, "cards": f"/decks/{deck}"}.items():
         report(f"open {name}", *race(opening(path), seconds=0))

@@ -39,6 +39,7 @@ _CODES: dict[int, Code] = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 _STATUSES = {InputError: 422, NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
 _MOST_PROBLEMS = 3
+_TYPE_NAMES = ("bool", "int", "float", "constrained-str")  # pydantic puts them in the place of a field that has several
 
 
 class Error(BaseModel):
@@ -85,9 +86,13 @@ async def _respond(_: Request, error: Exception) -> Response:
 
 
 def _describe(problem: Mapping[str, Any]) -> str:
-    given = problem.get("input")
+    given, parts = problem.get("input"), problem["loc"]
     if isinstance(given, bytes):
         return "the body was not sent as JSON; add the header Content-Type: application/json"
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    if problem["type"] == "json_invalid":
+        return f"the body is not valid JSON at character {parts[-1]}: {problem['ctx']['error']}"
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts if part not in _TYPE_NAMES)
+    if problem["type"] == "value_error":  # one of ebbtide's own messages, which names the value already
+        return f"{place[1:]}: {problem['ctx']['error']}"
     value = f" is {given!r:.60}" if isinstance(given, str | int | float) else ""
-    return f"{place}{value}: {problem['msg']}"
+    return f"{place[1:]}{value}: {problem['msg']}"

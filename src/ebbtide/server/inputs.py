@@ -32,7 +32,7 @@ def _moment(text: Any) -> datetime:
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME, pattern=_NO_NUL)]
-PathName = Annotated[Name, BeforeValidator(unquote), Path()]
+PathName = Annotated[Name, BeforeValidator(lambda text: unquote(text, errors="strict")), Path()]
 Moment = Annotated[
     datetime,
     PlainValidator(_moment),

@@ -15,7 +15,7 @@ _REQUESTS = Histogram(
     buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
     registry=_REGISTRY,
 )
-ANSWERS = Counter("ebbtide_answers", "Answers recorded, not counting retries.", registry=_REGISTRY)
+ANSWERS = Counter("ebbtide_answers", "New answers, other than those of practice tests and imports.", registry=_REGISTRY)
 
 
 def exposition() -> bytes:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 from urllib.parse import quote
 
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import Field, StrictBool, StrictInt, model_validator
 
-from ebbtide.log.formats import MAX_OPTIONS, Format
+from ebbtide.log.formats import MAX_OPTIONS, USUAL_OPTIONS, Format
 from ebbtide.server.inputs import Form, Name, Text
 from ebbtide.store.study import Asked
 from ebbtide.study.deck import Card
@@ -111,6 +111,14 @@ class ShownQuestion(Form, extra="ignore"):
     format: Askable
     options: Annotated[tuple[str, ...], Field(max_length=MAX_OPTIONS)] = ()
     claim: str | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.options) < 2 if self.format in USUAL_OPTIONS else self.options:
+            raise ValueError(f"{len(self.options)} options do not fit a {self.format} question; send it as it came")
+        if self.format == "true_false" and self.claim is None:
+            raise ValueError("a true_false question has a claim; send it as it came")
+        return self
 
     def asked(self) -> Asked:
         """Give it as the store takes it."""

@@ -47,7 +47,7 @@ def test_each_other_format_is_answered_by_keyboard(study, logged, kind):
         options = page.locator(".option span").all_inner_texts()
         key = options.index("café") + 1 if "café" in options else 5
     page.keyboard.press(str(key))
-    expect(page.locator(".feedback")).to_contain_text("CorrectAnswercafé")
+    expect(page.locator(".stage")).to_contain_text("dog" if kind == "self_graded" else "CorrectAnswercafé")
     assert logged() == [True]
 
 

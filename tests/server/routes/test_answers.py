@@ -94,6 +94,7 @@ def test_a_time_in_the_query_needs_no_escaping(client, at):
         ([ROWS[0], {"item": "x", "time": LATER, "correct": True}], "body[1].id: Field required"),
         ([ROWS[0], ROWS[1] | {"time": "soon"}], "soon"),
         ([ROWS[0], ROWS[1] | {"grade": 9}], "9"),
+        ([ROWS[0] | {"id": 1.5}], "body[0].id is 1.5: "),
         ([ROWS[0] | {"learner": "bob"}], "bob"),
         (ROWS[0], "valid list"),
         ([ROWS[0]] * (MAX_BATCH + 1), "at most 10000"),

@@ -32,6 +32,19 @@ def test_a_near_miss_comes_back_marked(client, deck):
     assert feedback["typed"]["expected"] == [{"text": "caf", "differs": False}, {"text": "é", "differs": True}]
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        {"format": "true_false", "claim": "dog"},
+        {"format": "true_false", "options": ["True", "False"]},
+        {"format": "recall", "options": ["cat", "dog"]},
+    ],
+)
+def test_a_question_that_is_not_sent_back_whole_is_refused(client, deck, question):
+    item = client.get(f"{ANA}/next").json()["question"]["item"]
+    assert "send it as it came" in respond(client, {"item": item, **question}, 0).json()["error"]["message"]
+
+
 def test_grading_needs_no_learner(client):
     assert client.post("/v1/grade", json={"response": "paris", "expected": "Paris"}).json()["verdict"] == "correct"
 

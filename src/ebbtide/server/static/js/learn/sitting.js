@@ -53,7 +53,8 @@ export class Sitting {
 
   async start() {
     if (this.state.pending) this.#send(this.state.pending);
-    else if (!this.state.turn && !this.state.summary) await this.#load();
+    else if (this.state.turn) await this.#revise(this.state.turn.feedback, this.state.turn.id);
+    else if (!this.state.summary) await this.#load();
   }
 
   async respond(response, durationMs) {
@@ -86,13 +87,10 @@ export class Sitting {
   }
 
   async overrule() {
-    const { turn, round } = this.state;
-    const correct = !turn.feedback.correct;
-    await api.patch(`answers/${turn.id}`, { correct });
-    const { question: next, today } = await this.#next(this.state.extra);
-    if (this.state.turn?.id !== turn.id) return;
-    const feedback = { ...turn.feedback, correct, verdict: correct ? "correct" : "wrong", overruled: true };
-    this.#update({ turn: { ...turn, feedback, next }, round: round.with(-1, { ...round.at(-1), feedback }), today });
+    const { id, feedback } = this.state.turn;
+    const correct = !feedback.correct;
+    await api.patch(`answers/${id}`, { correct });
+    await this.#revise({ ...feedback, correct, verdict: correct ? "correct" : "wrong", overruled: true }, id);
   }
 
   async undo() {
@@ -106,6 +104,14 @@ export class Sitting {
 
   #next(extra) {
     return api.get("next", { deck: this.deck, extra });
+  }
+
+  /** Show an answer's feedback, and choose afresh what follows it, since the plan or the cards may have changed. */
+  async #revise(feedback, id) {
+    const { question: next, today } = await this.#next(this.state.extra);
+    const { turn, round } = this.state;
+    if (turn?.id !== id) return;
+    this.#update({ turn: { ...turn, feedback, next }, round: round.with(-1, { ...round.at(-1), feedback }), today });
   }
 
   async #load(changes = {}) {
@@ -126,6 +132,7 @@ export class Sitting {
     if (this.state.pending?.id !== body.id) return;
     const round = [...this.state.round, { id: body.id, question: this.state.question, feedback: turn.feedback }];
     this.#update({ pending: null, turn, round, today: turn.today });
+    if (body.question.format === "self_graded") await this.proceed(); // They have seen the answer already.
   }
 
   async #recover(error, id) {

@@ -25,7 +25,7 @@ export async function progressPage({ id }) {
       "div.columns",
       panel(
         "Expected exam score",
-        "With no options to choose from, and its likely range.",
+        "For typed answers, with its likely range.",
         forecast.then((result) => examScore(deck, result)),
       ),
       panel(
@@ -68,20 +68,27 @@ function examScore(deck, { exams: [exam] }) {
     "div.stack.loose",
     scoreRange("mastered", `If you keep to the plan until ${shortDate(exam.exam)}`, exam.if_kept),
     scoreRange("learning", "If you stop now", exam.if_stopped),
-    !exam.enough && later(shortfall(deck)),
+    !exam.enough && shortfall(deck),
   );
 }
 
-async function shortfall(deck) {
+/** On a large deck the advice takes seconds, during which the learner could not study, so it waits to be asked for. */
+function shortfall(deck) {
+  const ask = h("button.button", { onclick: () => note.replaceWith(later(advice(deck))) }, "How long would I need?");
+  const note = h("div.notice.close.row.apart", "Your minutes a day fall short of your target.", ask);
+  return h("div", { role: "status" }, note);
+}
+
+async function advice(deck) {
   const [{ minutes }, { target }] = await Promise.all([
     api.get("minutes-needed", { deck: deck.id }),
     api.get("settings"),
   ]);
-  const advice =
+  const words =
     minutes == null
       ? `There is too little time left to reach ${percent(target)}.`
       : `To reach ${percent(target)} you would need about ${count(minutes, "minute")} a day.`;
-  return h("p.notice.close", advice, " ", h("a", { href: "#/settings" }, "Change your plan"));
+  return h("p.notice.close", words, " ", h("a", { href: "#/settings" }, "Change your plan"));
 }
 
 function accuracy({ overall, bins }) {

@@ -56,14 +56,14 @@ function dailyPanel({ minutes, target, zone, rollover }) {
         "Shared among all your decks.",
       ),
       field(
-        "Recall to hold (%)",
+        "Target recall (%)",
         number({
           value: Math.round(target * 100),
           min: 50,
           max: 99,
           ...saving("target", (input) => input.value / 100),
         }),
-        "For decks with no exam. Higher takes longer.",
+        "Higher takes longer.",
       ),
     ),
     h(
