@@ -8,6 +8,7 @@ import pytest
 import ebbtide
 from ebbtide.errors import InputError
 from ebbtide.models.contract import is_correct
+from ebbtide.simulation.comparison import USUAL_RIVALS
 from ebbtide.simulation.pupils import KINDS, make_pupil, mean_recall, respond
 from ebbtide.simulation.results import Sweep, compare, minutes_to_goal
 from ebbtide.simulation.scenarios import Scenario
@@ -79,4 +80,4 @@ def test_the_command_prints_and_writes_the_comparison(run, tmp_path):
     assert "data:image/svg+xml" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert (tmp_path / "curves.csv").read_text(encoding="utf-8").startswith("scenario,learner,policy")
     savings = json.loads(run(*small, "--json")[1])["savings"]
-    assert [row["policy"] for row in savings] == ["cycle", "leitner", "py-fsrs", "weakest", "flashcards"]
+    assert [row["policy"] for row in savings] == list(USUAL_RIVALS)

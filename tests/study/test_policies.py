@@ -49,7 +49,7 @@ def test_siblings_are_kept_three_questions_apart(policy):
 @pytest.mark.parametrize("policy", POLICIES)
 def test_one_hopeless_card_cannot_swallow_the_sitting(policy):
     asked = items(sit(typed(words(20), policy=policy, exam=START + DAY), knows=lambda each: each.item != "words3"))
-    assert 2 <= asked.count("words3") <= 5
+    assert 2 <= asked.count("words3") <= max(5, len(asked) / 12)
     assert len(set(asked)) == 20
 
 
@@ -148,6 +148,17 @@ def test_exam_sees_200_cards_in_three_days_within_the_budget():
     assert len({question.item for day in days for question in day}) == 200
 
 
+def test_exam_gets_quickly_past_cards_already_known():
+    known, knows = {f"words{n}" for n in range(0, 60, 2)}, by_chance(0.5)
+    session, first_time = typed(words(60), exam=START + 3 * DAY, minutes=15), after_one_look()
+    asked = [
+        question.item
+        for day in range(3)
+        for question in sit(session, START + day * DAY, lambda q: q.item in known or (first_time(q) and knows(q)))
+    ]
+    assert sum(item in known for item in asked) < 0.3 * len(asked)
+
+
 def test_the_nearer_exam_gets_most_of_a_shared_budget_and_the_other_deck_has_its_turn_afterwards():
     decks = [words(80, "far"), words(80, "near")]
     session, knows = (
@@ -181,7 +192,7 @@ def test_retain_is_done_once_every_card_is_right_and_asks_ever_less_often(model)
 
 
 def test_retain_asks_exactly_the_cards_whose_due_time_is_today():
-    session, knows = typed(words(30), minutes=60), by_chance(0.8)
+    session, knows = typed(words(30), minutes=60, model="rpl"), by_chance(0.8)
     sit(session, knows=knows)
     for day in range(1, 12):
         at = START + day * DAY
@@ -197,3 +208,8 @@ def test_a_card_falls_due_when_its_recall_is_down_to_the_target():
         session = typed(words(1), learner=learner, target=learner.recall("words0", at=then))
         times.append((session.due(at=START)["due"][0] - then) / DAY)
     assert times == pytest.approx([0, 0], abs=0.01)
+
+
+def test_retain_clears_a_backlog_before_it_brings_in_new_cards():
+    session = typed(words(300), learner=reviewed(100, [130, 127, 120]), minutes=5)
+    assert all(int(item.removeprefix("words")) < 100 for item in items(sit(session, knows=by_chance(0.7))))

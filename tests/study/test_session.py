@@ -127,7 +127,7 @@ def test_decks_that_use_one_id_for_different_facts_are_kept_apart():
     german = Deck("german", [Card("Gift", "Gift", "poison"), Card("Taxi", "Taxi", "taxi")])
     swedish = Deck("swedish", [Card("Gift", "Gift", "married"), Card("Taxi", "Taxi", "taxi")])
     session = typed([german, swedish])
-    asked = sit(session)
+    asked = sorted(sit(session), key=lambda each: each.item)
     assert [(each.item, each.card.answer) for each in asked] == [
         ("Gift", "poison"),
         ("Taxi", "taxi"),

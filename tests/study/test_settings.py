@@ -29,6 +29,7 @@ def test_settings_survive_json():
         {"rollover": 24},
         {"exams": {"a": "soon"}},
         {"exams": {"a": 5}},
+        {"exams": {"a": "9999-12-31T23:59-12:00"}},
         {"colour": "red"},
     ],
 )

@@ -48,6 +48,7 @@ BASELINES: dict[str, dict[str, Baseline]] = {
         for retention in (0.7, 0.8, 0.9, 0.95, 0.99)
         for steps in (True, False)
     },
+    "py-fsrs-untuned": {"": Baseline(PY_FSRS, retention=0.9, steps=True)},
 }
 """The settings that each baseline is tuned over."""
 

@@ -19,8 +19,8 @@ FLASHCARD_CONSTANTS = strength.StrengthParameters()
 RECENT = 3
 """How many other questions should come between two about one item."""
 
-HOPELESS = 5
-"""After so many misses in a row, a card is set aside for the day."""
+HOPELESS, REST = 5, 25
+"""From so many misses in a row on, a card is set aside for so many questions."""
 
 SLOT = record(  # a card of the syllabus
     card=np.int32,  # its number in the learner's memory
@@ -87,9 +87,9 @@ def is_owed(slot: Record) -> bool:
 
 
 @kernel
-def is_set_aside(slot: Record) -> bool:
-    """Tell whether a card has been missed too often to be worth more of today."""
-    return bool(slot.streak <= -HOPELESS)
+def is_set_aside(agenda: Agenda, slot: Record) -> bool:
+    """Tell whether a card is resting, having been missed again and again."""
+    return bool(slot.streak <= -HOPELESS and agenda.today[0].answered - slot.turn < REST)
 
 
 @kernel

@@ -72,7 +72,19 @@ def card_of(
     """Make a card from its two sides."""
     (asked, asked_html, asked_media), (shown, shown_html, shown_media) = question, answer
     return Card(
-        item, asked, shown, cue, typed, asked_html, shown_html, asked_media, shown_media, deck, tags, suspended, optional
+        item,
+        asked,
+        shown,
+        cue,
+        typed,
+        asked_html,
+        shown_html,
+        asked_media,
+        shown_media,
+        deck,
+        tags,
+        suspended,
+        optional,
     )
 
 

@@ -1,6 +1,7 @@
 """What a learner has chosen about how they study."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from numbers import Integral, Real
@@ -39,7 +40,7 @@ class Settings:
     policy: Policy | None = None
     minutes: float = 20.0
     exams: Mapping[str, datetime | date] = field(default_factory=dict)
-    target: float = 0.9
+    target: float = 0.85
     formats: Collection[Format] | None = None
     cues: Collection[str] | None = None
     strict: bool = False
@@ -93,14 +94,13 @@ class Settings:
 
 def exam_date(when: When) -> datetime | date:
     """Check the date or time of an exam, which may be given as ISO 8601 text."""
-    if isinstance(when, date):
-        return when
-    try:
-        return date.fromisoformat(when) if len(when) <= len("2027-06-01") else datetime.fromisoformat(when)
-    except (TypeError, ValueError):
-        raise InputError(
-            f'exam={when!r} must be a date or a time, such as "2027-06-01" or "2027-06-01 14:00"'
-        ) from None
+    exam = when
+    if isinstance(when, str):
+        with suppress(ValueError):
+            exam = date.fromisoformat(when) if len(when) <= len("2027-06-01") else datetime.fromisoformat(when)
+    if not isinstance(exam, date) or not 1900 <= exam.year <= 2200:
+        raise InputError(f'exam={when!r} must be a date or a time from 1900 to 2200, such as "2027-06-01 14:00"')
+    return exam
 
 
 def _check(holds: bool, name: str, value: object, wanted: str) -> None:

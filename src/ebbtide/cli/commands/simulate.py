@@ -28,7 +28,9 @@ def command(
     ] = None,
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="POLICY", help="cycle, leitner, py-fsrs, weakest, flashcards or write. Repeatable."),
+        typer.Option(
+            metavar="POLICY", help="cycle, leitner, py-fsrs[-untuned], weakest, flashcards or write. Repeatable."
+        ),
     ] = None,
     model: ModelName = None,
     goal: Annotated[float, typer.Option(metavar="SHARE", help="The final recall to compare study time for.")] = 0.8,

@@ -41,7 +41,7 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         trace = agenda.traces[slot.card]
         return flashcards_weight(trace.strength, now - trace.last)
     if agenda.policy == WRITE:
-        return -1.0 if is_set_aside(slot) else write_priority(slot, memory.usage[slot.card], now)
+        return -1.0 if is_set_aside(agenda, slot) else write_priority(slot, memory.usage[slot.card], now)
     if gain.must_return(agenda, slot, memory.usage[slot.card], now):
         return float(_RETURNING - slot.turn)
     return gain.priority(parameters, memory, agenda, slot, now)
@@ -58,7 +58,7 @@ def _clearance(memory: Memory, agenda: Agenda, slot: Record) -> int:
         return 0
     if item == today.recent[0]:
         return 1
-    if is_set_aside(slot):
+    if is_set_aside(agenda, slot):
         return 2
     # The papers' policies do bring a card back after a single other, so for them only a sibling counts as recent.
     own_turn = today.answered - slot.turn if slot.asked and agenda.policy > RETAIN else -1

@@ -1,4 +1,8 @@
-"""`exam` and `retain`: ask the card whose review adds most recall at the deadline, per second that it takes."""
+"""`exam` and `retain`: ask the card whose review adds most recall at the deadline, per second that it takes.
+
+The model is trusted to say where a card stands, but not what a review would cause, as it learned from logs in which
+hard cards came back sooner. The gain is instead a product of a few factors, with powers tuned in simulation.
+"""
 
 import math
 
@@ -7,7 +11,7 @@ import numpy as np
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import Memory, Parameters, Record
 from ebbtide.study.agenda import Agenda, is_owed, is_set_aside, recall_at
-from ebbtide.study.calendar import DAY, MINUTE
+from ebbtide.study.calendar import DAY, HOUR, MINUTE
 from ebbtide.study.pace import expected_seconds
 from ebbtide.study.policies.retention import is_due
 
@@ -16,6 +20,7 @@ HORIZON = 30 * DAY
 
 _WANTED = 1000.0  # beyond any log gain, so that it sets wanted cards above 0 and the others below
 _FAIRNESS = 100.0  # what a course's log gains lose once it has had its share of the day
+_BEFORE_NEW = 30.0  # what puts a due card before every new one
 _DOUBT = 0.02  # no prediction is trusted to be nearer than this to 0 or 1
 _KNOWN = 0.98
 _ENOUGH_IN_A_ROW, _ENOUGH_ON_LAST_DAY = 3, 8
@@ -26,48 +31,44 @@ _RATION = 0.1  # of the day's questions
 
 @kernel
 def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Record, now: float) -> float:
-    """Rank a card by its gain per second. The result is below 0 if the card can wait for another day."""
+    """Rank a card by the log of its gain per second. The result is below 0 if the card can wait for another day."""
     course, usage = agenda.courses[slot.course], memory.usage[slot.card]
     ahead = min(max(course.exam - now, MINUTE), HORIZON)
-    gap = max(now - _last_seen(memory, slot.card), 1.0)
-    spacing = course.spacing * rough_log(gap / (gap + ahead * course.best_gap))
     p = recall_at(parameters, memory, slot, now)
-    rate = (
-        spacing
-        - _FAIRNESS * min(course.spent / (course.share * agenda.budget), 5.0)
-        - rough_log(expected_seconds(agenda.pace, p))
-    )
+    rate = _log_spacing(course, now - _last_seen(memory, slot.card), ahead)
+    rate -= rough_log(expected_seconds(agenda.pace, p))
+    rate -= _FAIRNESS * min(course.spent / (course.share * agenda.budget), 5.0)
     if not usage.answers:
-        crowding = min(max(course.unseen * agenda.pace.wrong / _seconds_left(agenda, course), 0.02), 1.0)
-        rate += course.novelty * rough_log(1 + _DOUBT - p) + course.crowding * rough_log(crowding)
-        return float(rate + _WANTED)
+        return float(_WANTED + rate + course.novelty * rough_log(1 + _DOUBT - p))
     later = recall_at(parameters, memory, slot, now + ahead)
-    rate += (
+    rate += _log_gain(course, usage, p, later)
+    if course.exam < math.inf:
+        wanted = later < _KNOWN and slot.streak < (_ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY)
+    else:
+        wanted = is_due(parameters, memory, agenda, slot)
+        rate += _BEFORE_NEW * wanted
+    return float(rate + (_WANTED if (wanted or is_owed(slot)) and not is_set_aside(agenda, slot) else -_WANTED))
+
+
+@kernel
+def _log_spacing(course: Record, gap: float, ahead: float) -> float:
+    """Weigh the time since a fact was last seen: in minutes within a sitting, and in days against the deadline."""
+    gap = max(gap, 1.0)
+    within_sitting, between_sittings = gap / (gap + 10 * MINUTE), (gap + 2 * HOUR) / (gap + 2 * HOUR + ahead)
+    return float(course.lag * rough_log(within_sitting) + course.spacing * rough_log(between_sittings))
+
+
+@kernel
+def _log_gain(course: Record, usage: Record, p: float, later: float) -> float:
+    """Weigh a review of a card whose recall is `p` now, and will be `later` at the deadline if it is left alone."""
+    return float(
         course.review
         + course.room * rough_log(1 + _DOUBT - later)
         + course.foothold * rough_log(_DOUBT + later)
         + course.fading * rough_log(1 + _DOUBT - p)
         + course.practice * rough_log(usage.answers)
-        + course.record * rough_log((usage.answers - usage.right + 0.5) / (usage.answers + 1))
-        + course.repetition * rough_log(1 + slot.asked)
+        + course.flawless * (min(usage.right, 3) if usage.right == usage.answers else 0)
     )
-    if usage.streak > 0:
-        rate += course.streak * rough_log(1 + usage.streak)
-        if usage.answers > 1:
-            rate += course.expansion * rough_log(gap / (gap + usage.last - usage.previous))
-        if usage.right == usage.answers:
-            rate += course.flawless
-    else:
-        rate += course.missed
-    if is_set_aside(slot):
-        wanted = False
-    elif is_owed(slot):
-        wanted = True
-    elif course.exam < math.inf:
-        wanted = later < _KNOWN and slot.streak < (_ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY)
-    else:
-        wanted = is_due(parameters, memory, agenda, slot)
-    return float(rate + (_WANTED if wanted else -_WANTED))
 
 
 @kernel

@@ -1,83 +1,51 @@
-"""The exponents of the gain that `exam` and `retain` expect of a review."""
+"""The powers in the gain that `exam` and `retain` expect of a question."""
 
 from typing import NamedTuple
 
 
 class Weights(NamedTuple):
-    """Each is the power to which one factor is raised."""
+    """Each weight multiplies one term in the log of a question's gain.
 
-    review: float = 1.0
-    room: float = 1.0
-    foothold: float = 0.0
-    fading: float = 0.3
-    spacing: float = 0.7
-    best_gap: float = 0.05
-    expansion: float = 0.0
-    practice: float = -0.3
-    streak: float = -0.5
-    missed: float = 0.0
-    repetition: float = -0.3
-    record: float = 0.0
-    flawless: float = -0.5
-    novelty: float = 1.0
-    crowding: float = 0.3
+    Attributes:
+        lag: The time since the fact was last seen, on a scale that levels off after some minutes.
+        spacing: The same time, as a share of the time from then to the deadline.
+        novelty: For a new card, the chance that it is not known already. The rest are for reviews.
+        review: A constant, which sets reviews against new cards.
+        room: The chance of a miss at the deadline, if the card is left alone.
+        foothold: The chance of recall then, since a card that has yet to take hold gains little from one review.
+        fading: The chance of a miss now, since an easy retrieval teaches little.
+        practice: The number of answers so far, each of which adds less than the last.
+        flawless: For a card that has never been missed, its number of answers, up to three.
+    """
+
+    lag: float
+    spacing: float
+    novelty: float
+    review: float
+    room: float
+    foothold: float
+    fading: float
+    practice: float
+    flawless: float
 
 
 class Tuning(NamedTuple):
     """Weights for an exam that is many days off, for its last study day, and for no exam."""
 
-    early: Weights = Weights()
-    last: Weights = Weights()
-    retain: Weights = Weights(best_gap=0.14, review=2.0)
+    early: Weights
+    last: Weights
+    retain: Weights
 
 
 TUNED = Tuning(
-    Weights(
-        review=-0.23,
-        room=0.41,
-        foothold=1.22,
-        fading=0.69,
-        spacing=1.39,
-        best_gap=2.14,
-        expansion=-0.21,
-        practice=-0.25,
-        streak=0.01,
-        missed=-0.47,
-        repetition=0.11,
-        record=1.32,
-        novelty=0.85,
-        crowding=-0.26,
+    early=Weights(
+        lag=1.2, spacing=1.2, novelty=1.2, review=1.2, room=1.4, foothold=1.5, fading=1.1, practice=-2.1, flawless=-1.9
     ),
-    Weights(
-        review=-0.13,
-        room=0.54,
-        foothold=1.24,
-        fading=0.52,
-        spacing=2.53,
-        best_gap=0.78,
-        expansion=0.25,
-        practice=-0.76,
-        streak=-0.90,
-        missed=-0.92,
-        repetition=-0.92,
-        record=1.93,
-        novelty=0.28,
-        crowding=0.05,
+    last=Weights(
+        lag=1.5, spacing=1.3, novelty=0.7, review=-0.6, room=0.7, foothold=1.2, fading=0.8, practice=-0.3, flawless=-2.0
     ),
-    Weights(
-        review=2.00,
-        room=0.41,
-        foothold=1.22,
-        fading=0.69,
-        spacing=1.39,
-        best_gap=0.14,
-        expansion=-0.21,
-        practice=-0.25,
-        streak=0.01,
-        missed=-0.47,
-        repetition=0.11,
-        record=1.32,
-        novelty=0.85,
-        crowding=-0.26,
+    retain=Weights(
+        lag=1.9, spacing=1.8, novelty=0.9, review=-1.3, room=0.7, foothold=1.5, fading=0.5, practice=-2.5, flawless=-2.6
     ),
 )
+"""From `benchmarks/tune_policies.py`."""
