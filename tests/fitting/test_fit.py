@@ -6,6 +6,8 @@ import pytest
 from statsmodels.api import Logit
 
 import ebbtide
+from ebbtide.fitting.shards import LocalShards, SomeItems
+from ebbtide.models.encoding import encode
 from ebbtide.models.model import Model
 from ebbtide.models.registry import FAMILIES
 from tests.histories import answered_by
@@ -118,6 +120,26 @@ def test_a_fit_that_does_worse_on_held_out_answers_is_dropped_or_flagged(forgetf
     assert all("worse on held-out answers" in summary.notices[0] for summary in (dropped, forced))
 
 
+@pytest.fixture
+def alone(forgetful):
+    return forgetful.with_columns(item=pl.format("{} {}", "learner", "item"), learner=0)
+
+
+def test_one_long_history_is_tried_on_some_items_and_fitted_on_all(alone, monkeypatch):
+    whole = ebbtide.fit(alone, "mlr").summary
+    monkeypatch.setattr("ebbtide.fitting.fit.TRIAL_ANSWERS", 2000)
+    thinned = ebbtide.fit(alone, "mlr").summary
+    assert thinned.start_loss != whole.start_loss
+    assert thinned.loss == pytest.approx(whole.loss, abs=1e-9)
+
+
+def test_some_items_keeps_all_the_answers_of_about_that_share_of_items(alone):
+    shards = SomeItems(LocalShards(encode(ebbtide.read_log(alone).answers)), 0.25)
+    kept = alone[shards.total(lambda block: block.rows.tolist())]
+    assert kept.height == pytest.approx(alone.height / 4, rel=0.1)
+    assert alone.join(kept, on="item", how="semi").height == kept.height
+
+
 def test_a_fit_does_not_depend_on_the_number_of_threads(forgetful, monkeypatch):
     prints = set()
     for threads in "14":
@@ -133,9 +155,10 @@ def test_a_fit_does_not_depend_on_the_number_of_threads(forgetful, monkeypatch):
         ("rpl", {"method": "adam"}, "must be one of"),
         ("rpl", {"windows": (1, 2, 3)}, "only mlr"),
         ("mlr", {"windows": (1, 2)}, "three whole numbers"),
-        ("mlr", {"windows": (1, 2, 30)}, "from 0 to 12"),
+        ("mlr", {"windows": 5}, "three whole numbers"),
+        ("mlr", {"windows": np.array([1, 2, 30])}, "from 0 to 12"),
     ],
 )
 def test_settings_that_make_no_sense_are_refused(forgetful, model, settings, message):
     with pytest.raises(ebbtide.InputError, match=message):
-        ebbtide.fit(forgetful, model, **settings)
+        ebbtide.fit(forgetful.head(5), model, **settings)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ebbtide.fitting.shards import GOLDEN_RATIO
 from ebbtide.log.formats import FORMATS
 from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import Histories
@@ -62,8 +63,7 @@ class Context:
     @cached_property
     def card_draw(self) -> Floats:
         """A number for the card, spread evenly from 0 to 1, by which to sample whole cards."""
-        golden_ratio = (1 + 5**0.5) / 2
-        return np.asarray((self.learner_hashes[self.learner] / 2**31 + self.block.answers["card"] * golden_ratio) % 1)
+        return np.asarray((self.learner_hashes[self.learner] / 2**31 + self.block.answers["card"] * GOLDEN_RATIO) % 1)
 
     @cached_property
     def item(self) -> Numbers:

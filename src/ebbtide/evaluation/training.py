@@ -12,7 +12,7 @@ from ebbtide.evaluation import fsrs
 from ebbtide.evaluation.context import Context
 from ebbtide.evaluation.splits import Fold
 from ebbtide.evaluation.sums import Totals
-from ebbtide.fitting.shards import Shards, Sum
+from ebbtide.fitting.shards import Shards, Sum, part_of
 from ebbtide.models.encoding import Histories
 
 _ROWS_FOR_POOLED_FSRS = 300_000
@@ -42,23 +42,7 @@ def _training_rows(fold: Fold, block: Histories) -> int:
 
 def _on_training_part(work: Callable[[Histories], Any], fold: Fold, block: Histories) -> Totals[str, Any]:
     kept = fold.training(Context(block))
-    if not kept.any():
-        return Totals()
-    spans = block.learners.copy()
-    spans["answers"] = np.add.reduceat(kept, spans["first_answer"], dtype=np.int64)
-    cards = np.repeat(spans["answers"] > 0, spans["cards"])
-    spans = spans[spans["answers"] > 0]
-    spans["first_answer"] = spans["answers"].cumsum() - spans["answers"]
-    spans["first_card"] = spans["cards"].cumsum() - spans["cards"]
-    part = replace(
-        block,
-        learners=spans,
-        answers=block.answers.compress(kept),
-        rows=block.rows[kept],
-        links=block.links.compress(cards),
-        card_rows=block.card_rows[cards],
-    )
-    return Totals(work=work(part))
+    return Totals(work=work(part_of(block, kept))) if kept.any() else Totals()
 
 
 @dataclass(frozen=True)
@@ -82,7 +66,7 @@ class Survey:
         outcomes = np.array([np.bincount(context.correct[training & kind], minlength=2) for kind in kinds])
         if not with_cards:
             return cls(outcomes, ())
-        sampled = context.card_draw < _ROWS_FOR_POOLED_FSRS / fold.census.rows
+        sampled = context.card_draw < _ROWS_FOR_POOLED_FSRS / fold.headcount.rows
         return cls(outcomes, (fsrs.history(context, training & sampled),))
 
     def __add__(self, other: "Survey") -> "Survey":

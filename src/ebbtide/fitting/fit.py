@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import get_args
 
+import numpy as np
+
 from ebbtide.errors import InputError
 from ebbtide.fitting.adaptive.tune import tune
 from ebbtide.fitting.census import Census
@@ -12,7 +14,9 @@ from ebbtide.fitting.curves import fit_rpl, fit_strength
 from ebbtide.fitting.job import Job, Method, WindowChoice
 from ebbtide.fitting.likelihood import loss_of
 from ebbtide.fitting.regression import fit_regression
-from ebbtide.fitting.shards import Shards
+from ebbtide.fitting.shards import Shards, SomeItems
+from ebbtide.models.contract import NOTHING
+from ebbtide.models.mlr import Windows, with_windows
 from ebbtide.models.model import FitSummary, Model
 from ebbtide.progress import Progress, silent
 
@@ -26,7 +30,7 @@ FITTERS: dict[str, Callable[[Job], Model]] = {
 TRIAL_SHARE = 0.8
 """A trial fit sees this much of each learner's history, and is judged on the rest."""
 TRIAL_ANSWERS = 150_000
-"""On a larger log, the trial runs on a sample of the learners."""
+"""On a larger log, the trial runs on a sample of the learners, or of their items."""
 
 
 def fit_shards(
@@ -39,13 +43,14 @@ def fit_shards(
     progress: Progress = silent,
 ) -> Model:
     """Fit a model to a log. The arguments are those of `ebbtide.fit`, and the result has a `summary`."""
-    _check_settings(start, method, windows)
+    _check_method(start, method)
+    windows = _checked_windows(start, windows)
     census = shards.total(Census.of)
     summary = FitSummary(census.answers, changed=False)
     if (objection := census.objection()) and not (force and census.answers):
         return _unchanged(start, summary, objection)
 
-    sample = shards.sample(TRIAL_ANSWERS)
+    sample = _trial_sample(shards, start)
     job = Job(sample, TRIAL_SHARE, start, start, method, windows, progress)
     trial = FITTERS[start.name](job)
     before, after = (sample.total(partial(loss_of, model, TRIAL_SHARE, 1)).mean for model in (start, trial))
@@ -55,8 +60,8 @@ def fit_shards(
         if not force:
             return _unchanged(start, summary, objection)
 
-    fitted = trial
-    for part in (sample, shards) if census.answers > 4 * TRIAL_ANSWERS else (shards,):  # get close on the cheap first
+    fitted, is_small = trial, 3 * sample.total(Census.of).answers < census.answers
+    for part in (sample, shards) if is_small else (shards,):  # get close on the cheap first
         fitted = FITTERS[start.name](replace(job, shards=part, share=1.0, guess=fitted))
     found = fitted.summary or summary
     notices = (*([f"Fitted as asked, although {objection}."] if objection else []), *census.caveats(), *found.notices)
@@ -64,17 +69,35 @@ def fit_shards(
     return replace(fitted, summary=summary)
 
 
+def _trial_sample(shards: Shards, start: Model) -> Shards:
+    """Take some learners; if they still have too many answers, and the model keeps items apart, some of their items."""
+    sample = shards.sample(TRIAL_ANSWERS)
+    answers = sample.total(Census.of).answers
+    if answers > 2 * TRIAL_ANSWERS and start.family.learner == start.family.deck == NOTHING:
+        return SomeItems(sample, TRIAL_ANSWERS / answers)
+    return sample
+
+
 def _unchanged(start: Model, summary: FitSummary, reason: str) -> Model:
     remedy = " Pass --force (in Python, force=True) to fit anyway." if summary.answers else ""
     return replace(start, summary=replace(summary, notices=(f"The model is unchanged: {reason}.{remedy}",)))
 
 
-def _check_settings(start: Model, method: Method, windows: WindowChoice) -> None:
+def _check_method(start: Model, method: Method) -> None:
     if method not in get_args(Method):
         raise InputError(f'the method "{method}" must be one of {", ".join(get_args(Method))}')
     if method == "nelder-mead" and start.name not in ("rpl", "strength"):
         raise InputError(f"Nelder-Mead fits only rpl and strength, not {start.name}")
-    if windows is not None and start.name != "mlr":
+
+
+def _checked_windows(start: Model, windows: WindowChoice) -> WindowChoice:
+    if windows is None:
+        return None
+    if start.name != "mlr":
         raise InputError(f"only mlr has windows, not {start.name}")
-    if windows not in (None, "auto") and not (len(windows or ()) == 3 and all(type(n) is int for n in windows or ())):
+    if isinstance(windows, str) and windows == "auto":
+        return windows
+    if (sizes := np.asarray(windows)).shape != (3,) or sizes.dtype.kind not in "iu":
         raise InputError(f'the windows {windows!r} must be three whole numbers, such as 6,5,3, or "auto"')
+    with_windows(start.parameters, checked := Windows(*sizes.tolist()))  # which refuses any that is too long
+    return checked

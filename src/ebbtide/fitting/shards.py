@@ -2,15 +2,21 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import chain
 from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ebbtide.models.encoding import Histories
 from ebbtide.threads import map_threads, thread_count
 
 Sum = TypeVar("Sum")
+
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+"""Its multiples, modulo 1, spread evenly from 0 to 1 whichever run of them is taken."""
 
 
 class Shards(Protocol):
@@ -38,6 +44,45 @@ class LocalShards:
     def sample(self, answers: int) -> "LocalShards":
         """Pick evenly spaced blocks."""
         return LocalShards(self.blocks[:: sample_stride(sum(len(block.answers) for block in self.blocks), answers)])
+
+
+@dataclass(frozen=True)
+class SomeItems:
+    """A share of each learner's items, with all their answers: a sample of histories too long to take whole."""
+
+    whole: Shards
+    share: float
+
+    def total(self, work: Callable[[Histories], Sum]) -> Sum:
+        """Add up `work` over the thinned blocks."""
+        return self.whole.total(partial(_on_some_items, work, self.share))
+
+    def sample(self, answers: int) -> "SomeItems":
+        """Thin a sample of the blocks."""
+        return replace(self, whole=self.whole.sample(round(answers / self.share)))
+
+
+def _on_some_items(work: Callable[[Histories], Sum], share: float, block: Histories) -> Sum:
+    cards = np.repeat(block.learners["first_card"], block.learners["answers"]) + block.answers["card"]
+    return work(part_of(block, (block.links["item"] * GOLDEN_RATIO % 1 < share)[cards]))  # item 0 always stays
+
+
+def part_of(block: Histories, kept: NDArray[np.bool_]) -> Histories:
+    """Keep some of a block's answers, and the learners who have any of them."""
+    spans = block.learners.copy()
+    spans["answers"] = np.add.reduceat(kept, spans["first_answer"], dtype=np.int64)
+    cards = np.repeat(spans["answers"] > 0, spans["cards"])
+    spans = spans[spans["answers"] > 0]
+    spans["first_answer"] = spans["answers"].cumsum() - spans["answers"]
+    spans["first_card"] = spans["cards"].cumsum() - spans["cards"]
+    return replace(
+        block,
+        learners=spans,
+        answers=block.answers.compress(kept),
+        rows=block.rows[kept],
+        links=block.links.compress(cards),
+        card_rows=block.card_rows[cards],
+    )
 
 
 def sample_stride(rows: int, wanted: int) -> int:
