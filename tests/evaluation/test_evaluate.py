@@ -25,6 +25,7 @@ def test_a_time_split_equals_fitting_on_the_earlier_rows_and_predicting_the_rest
     losses = log_loss(ebbtide.predict(cohort, fitted), cohort["correct"])[held_out]
     evaluation = ebbtide.evaluate(cohort, model, holdout=0.25, force=True)
     assert fitted.summary.changed
+    assert "Models were fitted on the rest" in evaluation.method
     assert (evaluation.overall.answers, loss(evaluation, model)) == (1200, pytest.approx(losses.mean()))
 
 
@@ -117,6 +118,12 @@ def test_a_tiny_all_correct_log_gives_plain_data_and_says_why_not_to_trust_it():
     assert found["overall"]["scores"]["rpl"]["auc"]["value"] is None
     assert any("too few to trust" in notice for notice in found["notices"])
     assert any(notice.startswith("rpl, mlr, on the training part") for notice in found["notices"])
+    assert "No model was fitted" in found["method"]
+
+
+def test_a_study_only_log_is_refused_for_what_it_is(cohort):
+    with pytest.raises(ebbtide.InputError, match="only study-only rows"):
+        ebbtide.evaluate(cohort.with_columns(correct=None, format=pl.lit("study")), "mlr")
 
 
 @pytest.mark.parametrize(
@@ -128,6 +135,8 @@ def test_a_tiny_all_correct_log_gives_plain_data_and_says_why_not_to_trust_it():
         (50, {"split": "learner"}, "one learner"),
         (50, {"split": "deck"}, "choose time or learner"),
         (50, {"holdout": 20}, "between 0 and 1"),
+        (50, {"folds": 2.5}, "whole number"),
+        (50, {"holdout": None}, "between 0 and 1"),
         (50, {"folds": 5}, "lower the folds"),
         (50, {"models": "sm2"}, '"sm2" is neither'),
     ],

@@ -35,6 +35,12 @@ Cluster = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+def check_file(path: Path) -> None:
+    """Refuse, before any long work, a path where no file can be written."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+
+
 def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log":
     """Read a command's log into memory."""
     from ebbtide.api import read_log

@@ -12,9 +12,10 @@ from ebbtide.evaluation.context import BREAKDOWNS
 from ebbtide.evaluation.lineup import Lineup, ModelChoice
 from ebbtide.evaluation.results import FSRS, MEAN, Comparison, Evaluation
 from ebbtide.evaluation.scoring import Key, Scorer
-from ebbtide.evaluation.splits import Census, Fold, Split
+from ebbtide.evaluation.splits import Fold, Headcount, Split
 from ebbtide.evaluation.sums import Sums, Totals
 from ebbtide.evaluation.training import Survey, TrainingShards
+from ebbtide.fitting.census import Census
 from ebbtide.fitting.fit import fit_shards
 from ebbtide.fitting.shards import Shards
 from ebbtide.progress import Progress, silent
@@ -33,12 +34,12 @@ def evaluate_shards(
     progress: Progress = silent,
 ) -> Evaluation:
     """Compare models on a log that is not empty. The arguments are those of `ebbtide.evaluate`; `lead` is seconds."""
-    lineup, census = Lineup.of(models), shards.total(Census.of)
-    if split.by == "learner" and census.learners == 1:
+    lineup, headcount = Lineup.of(models), shards.total(Headcount.of)
+    if split.by == "learner" and headcount.learners == 1:
         raise InputError("the log has one learner, so it cannot be split by learner; split it by time")
     totals, scorers = Totals[Key, Sums](), []
     for number in range(split.folds):
-        scorers.append(_prepare(shards, Fold(split, census, number), lineup, lead, fit, force, progress))
+        scorers.append(_prepare(shards, Fold(split, headcount, number), lineup, lead, fit, force, progress))
         progress("Scoring held-out answers", number, split.folds)
         totals += shards.total(scorers[-1])
 
@@ -49,7 +50,7 @@ def evaluate_shards(
         raise InputError(f"there is no right or wrong answer to score in {split}; use {remedy} or a larger holdout")
     reviews = _comparison(totals, "reviews", [*labels, FSRS] if lineup.with_fsrs else labels)
     notices = [*(_fit_notices(lineup, scorers, bool(reviews)) if fit else ()), *_log_notices(lineup, overall, reviews)]
-    method, clusters = _method(split, lead, fit and bool(lineup.to_fit or lineup.with_fsrs)), scorers[0].fold.clusters
+    method, clusters = _method(split, lead, _any_fitted(lineup, scorers, bool(reviews))), scorers[0].fold.clusters
     return Evaluation(method, clusters, overall, reviews, tuple(dict.fromkeys(notices)), scorers[0].models)
 
 
@@ -59,6 +60,8 @@ def _prepare(
     """Fit everything that is to be fitted on a fold's training part."""
     survey, models = shards.total(partial(Survey.of, fold, lead, lineup.with_fsrs and fit)), dict(lineup.models)
     if fit and lineup.to_fit and not survey.outcomes.any():
+        if not shards.total(Census.of).answers:
+            raise InputError("the log has only study-only rows, so there is no right or wrong answer to score")
         raise InputError(f"holding out {fold.split} leaves no answers to fit to; lower the holdout or pass --no-fit")
     for label, start in lineup.models.items():
         if fit and label in lineup.to_fit:
@@ -75,6 +78,13 @@ def _comparison(totals: Mapping[Key, Sums], name: str, labels: Sequence[str]) ->
         for by, levels in BREAKDOWNS.items()
     }
     return figures.comparison(labels, totals[name,], parts)
+
+
+def _any_fitted(lineup: Lineup, scorers: Sequence[Scorer], has_reviews: bool) -> bool:
+    """Tell whether any fit was made and kept."""
+    summaries = [scorer.models[label].summary for scorer in scorers for label in lineup.to_fit]
+    peer_fitted = has_reviews and any(scorer.peer and scorer.peer.pooled for scorer in scorers)
+    return peer_fitted or any(summary and summary.changed for summary in summaries)
 
 
 def _method(split: Split, lead: float, fitted: bool) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Literal, Self
 
 import numpy as np
@@ -34,10 +35,10 @@ class Split:
     def __post_init__(self) -> None:
         if self.by not in ("time", "learner"):
             raise InputError(f'the split is "{self.by}"; choose time or learner')
-        if not 0 < self.holdout < 1:
+        if not (isinstance(self.holdout, Real) and 0 < float(self.holdout) < 1):
             raise InputError(f"the holdout is {self.holdout}; give a share between 0 and 1, such as 0.2")
-        if not 1 <= self.folds <= 100:
-            raise InputError(f"there are {self.folds} folds; give a number from 1 to 100")
+        if self.folds not in range(1, 101) or isinstance(self.folds, float):
+            raise InputError(f"there are {self.folds} folds; give a whole number from 1 to 100")
         if round(self.share, 9) > 1 or (round(self.share, 9) == 1 and self.by == "time"):
             raise InputError(
                 f"{self.folds} folds of {self.holdout:.0%} by {self.by} need more answers than there are; "
@@ -57,7 +58,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Census:
+class Headcount:
     """The size of a log. Learners are counted in buckets of their hashes, which gives each a place among all."""
 
     buckets: Numbers
@@ -72,8 +73,8 @@ class Census:
         buckets = np.bincount(context.learner_hashes % _BUCKETS, minlength=_BUCKETS)
         return cls(buckets, len(context.learner), 1 + int(new_day.sum()))
 
-    def __add__(self, other: "Census") -> "Census":
-        return Census(self.buckets + other.buckets, self.rows + other.rows, self.days + other.days)
+    def __add__(self, other: "Headcount") -> "Headcount":
+        return Headcount(self.buckets + other.buckets, self.rows + other.rows, self.days + other.days)
 
     @property
     def learners(self) -> int:
@@ -94,7 +95,7 @@ class Fold:
     """One division of a log into a training part and a held-out part. Fold 0 holds out the latest answers."""
 
     split: Split
-    census: Census
+    headcount: Headcount
     number: int
 
     def held_out(self, context: Context) -> Mask:
@@ -109,14 +110,14 @@ class Fold:
     @property
     def clusters(self) -> str:
         """What to treat as independent: learners if enough are held out, failing that days, failing that items."""
-        if self.census.learners * (1 if self.split.by == "time" else self.split.share) >= _FEWEST_LEARNERS:
+        if self.headcount.learners * (1 if self.split.by == "time" else self.split.share) >= _FEWEST_LEARNERS:
             return "learner"
-        return "day" if self.census.days * self.split.share >= _FEWEST_DAYS else "item"
+        return "day" if self.headcount.days * self.split.share >= _FEWEST_DAYS else "item"
 
     def groups(self, context: Context) -> Numbers:
         """Deal the answers into groups, keeping each cluster whole."""
         within = 0 if self.clusters == "learner" else context.day if self.clusters == "day" else context.item
-        return (self.census.rank(context)[context.learner] + within) % GROUPS
+        return (self.headcount.rank(context)[context.learner] + within) % GROUPS
 
     def _held_out_rows(self, context: Context) -> tuple[Numbers, Numbers]:
         """Return where each learner's held-out rows begin and end, counting from their first row."""
@@ -125,6 +126,6 @@ class Fold:
         if self.split.by == "time":
             first, end = np.rint(shares * rows).astype(np.int64)
             return first, end
-        lowest, beyond = np.rint(shares * self.census.learners)
-        rank = self.census.rank(context)
+        lowest, beyond = np.rint(shares * self.headcount.learners)
+        rank = self.headcount.rank(context)
         return np.where((lowest <= rank) & (rank < beyond), 0, rows), rows

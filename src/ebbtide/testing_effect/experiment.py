@@ -78,6 +78,8 @@ def run(
     """
     check_range("runs", runs, 2, 10_000_000, whole=True)
     check_range("seed", seed, 0, 2**64, whole=True)
+    if not isinstance(hypothesis, Hypothesis):
+        raise InputError(f"hypothesis is {hypothesis!r}; give CompleteProcessing() or SelfGeneratedTarget()")
     design = design if isinstance(design, Design) else Design(design)
     batch_size = math.ceil(_WEIGHTS_IN_A_BATCH / max(design.items, 10) ** 2)
     by_condition = np.empty((runs, 2))

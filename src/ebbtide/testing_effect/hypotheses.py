@@ -138,6 +138,7 @@ Hypothesis = CompleteProcessing | SelfGeneratedTarget
 def calibrate_beta(items: int, distractors: int = 0, accuracy: float = 0.95) -> float:
     """Find the beta at which a network whose output is exactly right guesses right with the given mean chance."""
     check_range("items", items, 2, 2000, whole=True)
+    check_range("distractors", distractors, 0, 10_000, whole=True)
     rivals = items + distractors - 1
     wrong_units = np.arange(items + 1)
     share = np.exp(-special.betaln(wrong_units + 1, items - wrong_units + 1) - items * math.log(2)) / (items + 1)

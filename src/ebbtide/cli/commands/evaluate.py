@@ -8,7 +8,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath, check_file, find_log
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -90,10 +90,7 @@ def _is_page(path: Path) -> bool:
 def _check_target(path: Path) -> None:
     from ebbtide.log.writer import check_output
 
-    if not _is_page(path):
-        check_output(path)
-    elif path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+    check_file(path if _is_page(path) else check_output(path))
 
 
 def _print_tables(evaluation: "Evaluation", breakdowns: bool) -> None:
@@ -110,13 +107,14 @@ def _print_tables(evaluation: "Evaluation", breakdowns: bool) -> None:
 
 
 def _write(evaluation: "Evaluation", path: Path, log_name: str) -> None:
-    from ebbtide.log.writer import write_table
+    from ebbtide.log.writer import replacing, write_table
 
     if _is_page(path):
         from ebbtide.reports.evaluation import write_evaluation
 
         write_evaluation(evaluation, path, log_name)
     elif path.suffix.lower() == ".json":
-        path.write_text(dumps(evaluation.to_dict(), indent=1), encoding="utf-8")
+        with replacing(path) as draft:
+            draft.write_text(dumps(evaluation.to_dict(), indent=1), encoding="utf-8")
     else:
         write_table(evaluation.table(breakdowns=True), path)

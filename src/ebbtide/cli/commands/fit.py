@@ -9,7 +9,7 @@ import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
 from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, check_file, find_log
 from ebbtide.cli.store_options import stored_answers
 from ebbtide.errors import InputError
 
@@ -39,8 +39,8 @@ def command(
     """Fit a model to a log, and check it on answers that the fit did not see."""
     from ebbtide import api
 
-    if output and (output.is_dir() or not output.parent.is_dir()):
-        raise InputError(f"{output} cannot be written; name a file in a folder that exists")
+    if output:
+        check_file(output)
     if (log is None) == (db is None):
         raise InputError("name either a log, or a store with --db")
     sizes, options = _parse_windows(windows), read_options(column, timezone, date_order)
