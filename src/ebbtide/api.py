@@ -1,36 +1,40 @@
-"""The functions that work on a whole log: a path, or any Polars, pandas or Arrow table."""
+"""The functions that work on a whole log: a path, or any Polars, pandas or Arrow table.
+
+Each checks its arguments and hands over. Fitting, evaluation and clusters are imported only by those that use them.
+"""
 
 import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from ebbtide.errors import InputError
-from ebbtide.evaluation.lineup import ModelChoice
-from ebbtide.evaluation.results import Evaluation
-from ebbtide.evaluation.splits import Split, SplitBy
-from ebbtide.fitting.job import Method, WindowChoice
-from ebbtide.fitting.shards import LocalShards, Shards
 from ebbtide.formats.logs import read_any_log, with_card_text
 from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import Log
-from ebbtide.log.times import parse_duration
 from ebbtide.log.writer import check_output, with_predictions, write_table
 from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import encode
 from ebbtide.models.files import ModelSource, load_model
-from ebbtide.models.live.arguments import Moment, seconds
+from ebbtide.models.live.arguments import Id, Moment, Span, id_text, lead_seconds, seconds
 from ebbtide.models.model import Model
-from ebbtide.models.ranking import rank_answers
+from ebbtide.models.ranking import answers_of, rank_answers, ranking_time
 from ebbtide.models.replay import predict_answers
 from ebbtide.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from ebbtide.evaluation.lineup import ModelChoice
+    from ebbtide.evaluation.results import Evaluation
+    from ebbtide.evaluation.splits import SplitBy
+    from ebbtide.fitting.job import Method, WindowChoice
+    from ebbtide.fitting.shards import Shards
 
 SAMPLE = "sample"
 """Stands for the bundled log of simulated answers, unless there is a file of that name."""
@@ -73,7 +77,7 @@ def scan_log(
     return read_log(log, columns=columns, timezone=timezone, date_order=date_order)
 
 
-def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | float = 0, cluster: Any = None) -> Floats:
+def predict(log: Any, model: ModelSource = None, *, lead: Span = 0, cluster: Any = None) -> Floats:
     """Return for every row, in input order, the chance of a right answer given only earlier rows.
 
     Args:
@@ -82,7 +86,7 @@ def predict(log: Any, model: ModelSource = None, *, lead: timedelta | str | floa
         lead: Use only rows at least this much older, as a forecast must: `"12h"`, a timedelta, or seconds.
         cluster: Work on Dask: `"local"`, a scheduler's address, or a `distributed.Client`.
     """
-    lead, model, log = _lead_seconds(lead), load_model(model), scan_log(log)
+    lead, model, log = lead_seconds(lead), load_model(model), scan_log(log)
     if isinstance(log, Log) and cluster is None:
         return log.spread(predict_answers(model, log.answers, lead))
     from ebbtide.cluster.predictions import predict_log
@@ -95,7 +99,7 @@ def write_predictions(
     output: str | os.PathLike[str],
     model: ModelSource = None,
     *,
-    lead: timedelta | str | float = 0,
+    lead: Span = 0,
     cluster: Any = None,
     progress: Progress = silent,
 ) -> int:
@@ -109,7 +113,7 @@ def write_predictions(
         cluster: As in `predict`.
         progress: Is told how the work is going.
     """
-    lead, model, found = _lead_seconds(lead), load_model(model), scan_log(log)
+    lead, model, found = lead_seconds(lead), load_model(model), scan_log(log)
     if "p" in (found.original.columns if isinstance(found, Log) else found.schema):
         _logger.warning('The log has a column "p" already; it is kept as "p_old".')
     if isinstance(found, Log):
@@ -122,15 +126,7 @@ def write_predictions(
     return found.height
 
 
-def _lead_seconds(lead: timedelta | str | float) -> float:
-    lead = parse_duration(lead) if isinstance(lead, str) else lead
-    lead = lead.total_seconds() if isinstance(lead, timedelta) else lead
-    if not lead >= 0:
-        raise InputError(f"the lead is {lead} seconds; it must be 0 or more")
-    return lead
-
-
-def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str | int | None = None) -> pl.DataFrame:
+def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: Id | None = None) -> pl.DataFrame:
     """List cards weakest first: `learner`, `item`, `cue`, recall `p`, `answers`, and the time of the `last`.
 
     The cards of an Anki file also have their `question`, `answer` and `deck`.
@@ -143,31 +139,17 @@ def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: str
     """
     model, answers = load_model(model), read_log(log).answers
     if learner is not None:
-        answers = _answers_of(str(learner), answers)
+        answers = answers_of(id_text(learner), answers)
     when = ranking_time(answers) if at is None else datetime.fromtimestamp(seconds(at), UTC)
     return with_card_text(rank_answers(model, answers, when), log)
-
-
-def ranking_time(answers: pl.DataFrame) -> datetime:
-    """Return the time at which `rank` works unless it is told another."""
-    now, last = datetime.now(UTC), answers["time"].max()
-    return max(now, last) if isinstance(last, datetime) else now
-
-
-def _answers_of(learner: str, answers: pl.DataFrame) -> pl.DataFrame:
-    own = answers.filter(pl.col("learner").cast(pl.String) == learner)
-    if own.is_empty():
-        known = ", ".join(answers["learner"].unique(maintain_order=True).head(5).cast(pl.String))
-        raise InputError(f'the log has no learner "{learner}"; its first learners are: {known or "none"}')
-    return own
 
 
 def fit(
     log: Any,
     model: ModelSource = None,
     *,
-    method: Method = "scoring",
-    windows: WindowChoice = None,
+    method: "Method" = "scoring",
+    windows: "WindowChoice" = None,
     force: bool = False,
     cluster: Any = None,
     progress: Progress = silent,
@@ -197,17 +179,17 @@ def fit(
 
 def evaluate(
     log: Any,
-    models: ModelChoice = None,
+    models: "ModelChoice" = None,
     *,
-    split: SplitBy = "time",
+    split: "SplitBy" = "time",
     holdout: float = 0.2,
     folds: int = 1,
-    lead: timedelta | str | float = 0,
+    lead: Span = 0,
     fit: bool = True,
     force: bool = False,
     cluster: Any = None,
     progress: Progress = silent,
-) -> Evaluation:
+) -> "Evaluation":
     """Compare models on answers that they were not fitted to. The result's notices are also logged as warnings.
 
     Args:
@@ -224,8 +206,9 @@ def evaluate(
         progress: Is told how the work is going.
     """
     from ebbtide.evaluation.evaluate import evaluate_shards
+    from ebbtide.evaluation.splits import Split
 
-    plan, lead = Split(split, holdout, folds), _lead_seconds(lead)
+    plan, lead = Split(split, holdout, folds), lead_seconds(lead)
     with _shards(log, cluster, progress, "evaluate") as shards:
         evaluation = evaluate_shards(shards, models, plan, lead=lead, fit=fit, force=force, progress=progress)
     for notice in evaluation.notices:
@@ -234,7 +217,9 @@ def evaluate(
 
 
 @contextmanager
-def _shards(log: Any, cluster: Any, progress: Progress, purpose: str) -> Iterator[Shards]:
+def _shards(log: Any, cluster: Any, progress: Progress, purpose: str) -> Iterator["Shards"]:
+    from ebbtide.fitting.shards import LocalShards
+
     log = scan_log(log)
     if not (log.answers if isinstance(log, Log) else log).height:
         raise InputError(f"the log has no rows, so there is nothing to {purpose}")

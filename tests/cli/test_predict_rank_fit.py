@@ -2,7 +2,9 @@ import io
 import json
 import subprocess
 import sys
+from datetime import timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -31,6 +33,18 @@ def test_predict_adds_p_to_every_row_in_input_order(run, log, tmp_path):
 def test_predict_with_a_lead_ignores_recent_rows(run, log):
     rows = json.loads(run("predict", log, "--model", "rpl", "--lead", "12h", "--json")[1])
     assert [row["p"] for row in rows] == pytest.approx([0.378246] * 3, abs=1e-6)
+
+
+@pytest.mark.parametrize("lead", ["1m", 60, np.float32(60), timedelta(minutes=1), np.timedelta64(1, "m")])
+def test_a_lead_is_any_length_of_time(log, lead):
+    assert ebbtide.predict(log, "rpl", lead=lead)[0] == pytest.approx(0.853180, abs=1e-6)
+    assert ebbtide.predict(log, "rpl", lead=lead * 2)[0] == pytest.approx(0.378246, abs=1e-6)
+
+
+def test_a_model_saved_under_the_home_folder_opens_by_the_same_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    ebbtide.load_model("rpl").save("~/rpl.json")
+    assert ebbtide.load_model("~/rpl.json").parameters.p0 == pytest.approx(0.378246, abs=1e-6)
 
 
 def test_predicting_twice_keeps_the_first_predictions(run, log, tmp_path):

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -102,8 +103,32 @@ def test_a_copy_goes_its_own_way(model, clone):
 
 
 def test_a_snapshot_is_refused_under_another_model():
-    with pytest.raises(InputError, match="another model"):
-        Learner.resume(Learner("rpl").snapshot(), "mlr")
+    for snapshot in (Learner("rpl").snapshot(), Learner("mlr").snapshot()[:20], b""):
+        with pytest.raises(InputError, match="cut short, or from another model"):
+            Learner.resume(snapshot, "mlr")
+
+
+@pytest.mark.parametrize("blank", [None, np.nan, pd.NA, ""])
+def test_an_empty_value_has_its_columns_default(blank):
+    names = "cue", "grade", "format", "options", "feedback", "duration_ms", "deck", "id"
+    learner, plain = Learner("rpl"), Learner("rpl")
+    for at, correct in enumerate([False, None, True]):
+        assert learner.record("perro", blank if correct is None else correct, at=at, **dict.fromkeys(names, blank))
+        plain.record("perro", correct, at=at)
+    assert learner.log().equals(plain.log())
+
+
+def test_a_whole_number_is_one_id_however_it_is_typed():
+    learner = Learner("rpl")
+    recorded = [learner.record(number, True, at=0, id=number) for number in (7, 7.0, np.float32(7), np.int8(7), "7")]
+    assert recorded == [True, False, False, False, False]
+    assert learner.recall(7.0, 86_400) == pytest.approx(0.7331, abs=5e-5)
+
+
+def test_a_query_without_a_time_counts_answers_from_a_clock_that_runs_ahead():
+    learner = Learner("rpl")
+    learner.record("perro", True, at=datetime(2090, 1, 1, tzinfo=UTC))
+    assert (learner.recall("perro"), learner.rank()["p"].to_list()) == (1, [1])
 
 
 def test_every_spelling_of_a_time_is_the_same_moment():
@@ -111,7 +136,8 @@ def test_every_spelling_of_a_time_is_the_same_moment():
     learner.record("perro", True, at=datetime(2027, 1, 1, tzinfo=UTC))
     paris = datetime(2027, 1, 2, 1, tzinfo=ZoneInfo("Europe/Paris"))
     moments = [paris, paris.astimezone(UTC).replace(tzinfo=None), date(2027, 1, 2), paris.timestamp()]
-    assert learner.curve("perro", moments) == pytest.approx([0.7331] * 4, abs=5e-5)
+    moments += [pd.Timestamp(paris), np.datetime64("2027-01-02"), np.datetime64("2027-01-02", "ns"), "2027-01-02"]
+    assert learner.curve("perro", moments) == pytest.approx([0.7331] * 8, abs=5e-5)
 
 
 def test_a_self_graded_card_is_recalled_as_self_graded(model):
@@ -131,15 +157,22 @@ def test_a_self_graded_card_is_recalled_as_self_graded(model):
         ({"format": "choice"}, "needs `correct`"),
         ({"correct": True, "format": "study"}, "takes neither"),
         ({"correct": True, "format": "choice", "options": 1}, "from 2 to 255"),
-        ({"correct": True, "duration_ms": float("nan")}, "milliseconds"),
+        ({"correct": True, "options": 6}, "needs a format"),
+        ({"grade": True}, "must be 1"),
+        ({"correct": True, "feedback": "false"}, "must be True or False"),
+        ({"correct": True, "duration_ms": -1}, "milliseconds"),
+        ({"correct": True, "at": pd.NaT}, "not a time"),
+        ({"correct": True, "at": datetime(2300, 1, 1, tzinfo=UTC)}, "1900 and 2200"),
         ({"correct": True, "at": 1.8e12}, "not a time"),
-        ({"correct": True, "cue": ""}, "does not name a card"),
+        ({"correct": True, "item": ""}, "does not name a card"),
+        ({"correct": True, "item": np.nan}, "does not name a card"),
+        ({"correct": True, "item": 2.0**60}, "lost digits"),
     ],
 )
 def test_a_bad_answer_is_refused_whole(arguments, message):
     learner = Learner()
     with pytest.raises(InputError, match=message):
-        learner.record("perro", id="a", **arguments)
+        learner.record(**{"item": "perro", "id": "a", **arguments})
     assert (len(learner), "a" in learner) == (0, False)
     assert learner.log().schema["time"] == pl.Datetime("us", "UTC")
 

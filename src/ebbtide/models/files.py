@@ -29,10 +29,10 @@ def load_model(source: ModelSource = None) -> Model:
         return source
     if source is None or (isinstance(source, str) and source.lower() in FAMILIES):
         return built_in((source or DEFAULT).lower())
-    if not Path(source).is_file():
+    if not (isinstance(source, str | os.PathLike) and (path := Path(source).expanduser()).is_file()):
         raise InputError(f'"{source}" is neither a model file nor one of the models {", ".join(FAMILIES)}')
     try:
-        return from_document(json.loads(Path(source).read_bytes()))
+        return from_document(json.loads(path.read_bytes()))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     except ValueError:

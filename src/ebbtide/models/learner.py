@@ -15,8 +15,7 @@ from ebbtide.models import dispatch
 from ebbtide.models.contract import Floats, Memory, Question, Records
 from ebbtide.models.files import ModelSource, load_model
 from ebbtide.models.live import arguments, saving, tables
-from ebbtide.models.live.arguments import Moment, seconds
-from ebbtide.models.live.catalog import Id
+from ebbtide.models.live.arguments import Id, Moment, given, id_text, seconds
 from ebbtide.models.live.timeline import Timeline
 from ebbtide.models.ranking import weakest_first
 from ebbtide.models.replay import recall_cards
@@ -26,7 +25,8 @@ class Learner:
     """One person's answers, and what a model makes of them. It needs no deck and no database.
 
     Results are those of `ebbtide.predict` on the same answers, in whatever order they were recorded. A query about
-    a time uses the answers given by then. Ids are compared as text. One thread may use a learner at a time.
+    a time uses the answers given by then; by default it is about now, or the last answer's time if that is later.
+    Ids are compared as text. One thread may use a learner at a time.
 
     Example:
         >>> me = Learner("rpl")
@@ -57,19 +57,19 @@ class Learner:
     ) -> bool:
         """Add an answer, or with neither `correct` nor `grade`, a study-only showing.
 
-        The arguments are the columns of the answer log. The answer may be earlier than others already recorded.
+        The arguments are the columns of the answer log, and an empty one (None, NaN) has the column's default. The
+        answer may be earlier than others already recorded.
 
         Returns:
             False if `id` has been recorded before, even if it was undone since; nothing changes then.
         """
-        timeline, time, outcome = self._timeline, seconds(at), arguments.checked_grade(correct, grade)
-        kind = arguments.answer_format(format, outcome > 0, grade is not None)
-        options, duration = arguments.checked_options(kind, options), arguments.checked_duration(duration_ms)
-        key = None if id is None else str(id)
+        timeline, time, key = self._timeline, seconds(at), None if id is None else id_text(id)
+        how = arguments.checked_answer(correct, grade, format, options, feedback)
+        duration = 0.0 if duration_ms is None else arguments.checked_duration(given(duration_ms))
         if key is not None and timeline.journal.ids.get(key) is not None:
             return False
         card, deck = timeline.catalog.card(item, cue), timeline.catalog.deck(deck)
-        timeline.append(key, time, card, deck, duration, kind, options, outcome, bool(feedback) or kind == STUDY)
+        timeline.append(key, time, card, deck, duration, how)
         return True
 
     def extend(self, log: Any) -> Floats:
@@ -93,7 +93,7 @@ class Learner:
         position, rows = self._find(id), self._timeline.journal.rows
         if position is None or rows[position]["format"] == STUDY:
             raise InputError("there is no answer to overrule: it was undone, or only a showing")
-        if not (outcome := arguments.checked_grade(correct, grade)):
+        if not (outcome := arguments.checked_grade(given(correct), given(grade))):
             raise InputError("an overrule needs `correct` or `grade`")
         rows[position]["grade"] = outcome
         self._timeline.forget_from(position)
@@ -113,7 +113,7 @@ class Learner:
 
         Args:
             item: The fact.
-            at: When; by default now.
+            at: When.
             cue: The way it is asked.
             format: By default unaided: `self_graded` if that is how the card was last asked, or else `recall`.
             options: How many options a choice shows.
@@ -121,7 +121,7 @@ class Learner:
             live: Whether this is the very next question, so that the learner's form in this sitting counts too,
                 as it does in `ebbtide.predict`.
         """
-        time, card, in_deck = seconds(at), self.card_number(item, cue), self.deck_number(deck)
+        time, card, in_deck = self._query_time(at), self.card_number(item, cue), self.deck_number(deck)
         memory = self._timeline.memory_at(time)
         usage = memory.usage[card]
         kind = int(usage["format"]) if format is None else arguments.format_number(format)
@@ -137,7 +137,7 @@ class Learner:
 
     def rank(self, at: Moment = None) -> pl.DataFrame:
         """List the cards seen so far, weakest first: `item`, `cue`, `p`, `answers`, and the time of the `last`."""
-        time, catalog = seconds(at), self._timeline.catalog
+        time, catalog = self._query_time(at), self._timeline.catalog
         memory, p = self._timeline.memory_at(time), np.empty(len(catalog.cards))
         recall_cards(self.model.parameters, memory, time, p)
         return weakest_first(tables.card_table(catalog), p, memory.usage[: len(p)])
@@ -179,7 +179,7 @@ class Learner:
 
     def __contains__(self, id: Id) -> bool:
         """Tell whether an answer with this id was ever recorded."""
-        return self._timeline.journal.ids.get(str(id)) is not None
+        return self._timeline.journal.ids.get(id_text(id) or "") is not None
 
     def __repr__(self) -> str:
         return f"<Learner of {len(self)} answers under {self.model.name}>"
@@ -220,9 +220,13 @@ class Learner:
         self._timeline.settle()
         return self._timeline.revision
 
+    def _query_time(self, at: Moment) -> float:
+        # A client's clock may run ahead, and `datetime.now()` east of Greenwich reads as hours from now.
+        return max(seconds(None), self._timeline.journal.latest) if at is None else seconds(at)
+
     def _find(self, id: Id | None) -> int | None:
         self._timeline.settle()
-        return self._timeline.journal.find(None if id is None else str(id))
+        return self._timeline.journal.find(None if id is None else id_text(id) or "")
 
     @classmethod
     def _with(cls, model: ModelSource, timeline: Timeline) -> Self:

@@ -1,10 +1,11 @@
 """Tables of cards, weakest first."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
 
+from ebbtide.errors import InputError
 from ebbtide.log.schema import SCHEMA
 from ebbtide.models.contract import USAGE, Floats, Records
 from ebbtide.models.encoding import encode
@@ -24,6 +25,21 @@ def rank_answers(model: Model, answers: pl.DataFrame, at: datetime) -> pl.DataFr
     p, usage = zip(*map_threads(lambda block: recall_block(model, block, at.timestamp()), blocks), strict=True)
     cards = blocks[0].table[_IDS][np.concatenate([block.card_rows for block in blocks])]
     return weakest_first(cards, np.concatenate(p), np.concatenate(usage))
+
+
+def ranking_time(answers: pl.DataFrame) -> datetime:
+    """Return the time to rank at if none is given: now, or that of the last answer if it is later."""
+    now, last = datetime.now(UTC), answers["time"].max()
+    return max(now, last) if isinstance(last, datetime) else now
+
+
+def answers_of(learner: str | None, answers: pl.DataFrame) -> pl.DataFrame:
+    """Pick one learner's answers from a checked log."""
+    own = answers.filter(pl.col("learner").cast(pl.String).eq_missing(learner))
+    if own.is_empty():
+        known = ", ".join(answers["learner"].unique(maintain_order=True).head(5).cast(pl.String))
+        raise InputError(f'the log has no learner "{learner}"; its first learners are: {known or "none"}')
+    return own
 
 
 def weakest_first(cards: pl.DataFrame, p: Floats, usage: Records) -> pl.DataFrame:

@@ -37,11 +37,12 @@ def command(
     from ebbtide.log.times import parse_time
     from ebbtide.log.writer import check_output, write_table
     from ebbtide.models.files import load_model
+    from ebbtide.models.ranking import ranking_time
 
     options, chosen = read_options(column, timezone, date_order), load_model(model)
     when, output = parse_time(at, options) if at else None, output and check_output(output)
     checked = open_log(log, options, output)
-    when = (when or api.ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
+    when = (when or ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
     cards = with_card_text(api.rank(checked, chosen, at=when, learner=learner), log)[:top]
     if output:
         write_table(cards, output)

@@ -10,23 +10,22 @@ from ebbtide.compiled import kernel
 from ebbtide.errors import InputError
 from ebbtide.models.contract import Floats, Memory, Records
 from ebbtide.models.encoding import MAX_CUES, join_ring, too_many_cues
+from ebbtide.models.live.arguments import Id, id_text
 from ebbtide.models.model import Model
-
-Id = str | int
 
 
 class Catalog:
     """Numbers cards and decks as they appear, for good.
 
     Attributes:
-        cards: Each card's number, by item and cue.
+        cards: Each card's number, by the text of its item and cue.
         decks: Each deck's number; None, for no deck, is 0.
         memory: The state of all of them, with room to spare. It is replaced when it has to grow.
         most_cues: The most cards that any one item has.
     """
 
     def __init__(self, model: Model) -> None:
-        self.cards: dict[tuple[str, str], int] = {}
+        self.cards: dict[tuple[Id, Id], int] = {}
         self.decks: dict[str | None, int] = {None: 0}
         self.memory = model.family.blank_memory(cards=8, decks=2)
         self.most_cues = 1
@@ -53,17 +52,18 @@ class Catalog:
         """Return a deck's number, giving it one if it is new."""
         if deck is None:
             return 0
-        number = self.decks.setdefault(str(deck), len(self.decks))
+        number = self.decks.setdefault(id_text(deck), len(self.decks))
         if number == len(self.memory.decks):
             self._grow(len(self.memory.cards), 2 * number)
         return number
 
     def _number(self, item: Id, cue: Id) -> int:
-        key = name, label = str(item), str(cue)
-        if (card := self.cards.get(key)) is not None:
+        if (card := self.cards.get((item, cue))) is not None:
             return card
-        if item is None or cue is None or not name or not label:
-            raise InputError(f"item={item!r}, cue={cue!r} does not name a card; neither may be empty")
+        if (name := id_text(item)) is None:
+            raise InputError(f"item={item!r} does not name a card; give it an id that is not empty")
+        if (card := self.cards.get(key := (name, id_text(cue) or "forward"))) is not None:
+            return card
         card = len(self.cards)
         if self._first_cards.setdefault(name, card) != card:
             if (cues := self._cue_counts.get(name, 1) + 1) > MAX_CUES:

@@ -74,10 +74,13 @@ def snapshot(model: Model, timeline: Timeline) -> bytes:
 
 def resume(data: bytes, model: Model) -> Timeline:
     """Read a `snapshot`."""
-    end = data.index(b"\n")
-    header = json.loads(data[:end])
-    edges = list(accumulate(header["sizes"], initial=end + 1))
-    if header["fingerprint"] != model.fingerprint or edges[-1] != len(data):
+    try:
+        header = json.loads(data[: (end := data.index(b"\n"))])
+        edges = list(accumulate(header["sizes"], initial=end + 1))
+        usable = header["fingerprint"] == model.fingerprint and edges[-1] == len(data)
+    except (KeyError, TypeError, ValueError):
+        usable = False
+    if not usable:
         raise InputError("this snapshot is cut short, or from another model or release; replay the answers instead")
     rows, serials, bulk_ids, *state = (data[start:stop] for start, stop in pairwise(edges))
     timeline = Timeline(model)

@@ -37,9 +37,7 @@ def _enter(timeline: Timeline, answers: pl.DataFrame) -> None:
     if others or len(block.learners) > 1:
         raise InputError("these answers are from several learners; filter the log to one")
     catalog, rows = timeline.catalog, block.answers
-    rows["card"] = catalog.numbers(zip(*map(pl.Series.to_list, block.card_ids("item", "cue")), strict=True))[
-        rows["card"]
-    ]
+    rows["card"] = catalog.numbers(block.card_ids("item", "cue").rows())[rows["card"]]
     row_of_deck = np.full(block.learners[0]["decks"], block.rows[0])
     row_of_deck[rows["deck"]] = block.rows
     rows["deck"] = np.array([catalog.deck(name) for name in answers["deck"].gather(row_of_deck)])[rows["deck"]]

@@ -8,6 +8,7 @@ import numpy as np
 from ebbtide.compiled import entry_point, kernel
 from ebbtide.models import dispatch
 from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records
+from ebbtide.models.live.arguments import How
 from ebbtide.models.live.catalog import Catalog
 from ebbtide.models.live.journal import Journal
 from ebbtide.models.model import Model
@@ -32,8 +33,8 @@ class Timeline:
         self.checkpoint: tuple[int, tuple[bytes, ...]] = 0, ()
         self.revision = 0
 
-    def append(self, id: str | None, time: float, card: int, deck: int, duration: float, *how: int) -> None:
-        """Add an answer with the format, options, grade and feedback in `how`, and take it in unless it is late."""
+    def append(self, id: str | None, time: float, card: int, deck: int, duration: float, how: How) -> None:
+        """Add an answer, and take it in unless it is late."""
         journal, write = self.journal, _writer(self.model)
         position = journal.add(time, id)
         next_up = self.position == position < journal.in_order
