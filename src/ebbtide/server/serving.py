@@ -1,11 +1,13 @@
 """Running the server, in one process or several."""
 
+import gc
 import json
 import os
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -26,12 +28,14 @@ def serve(
     *,
     host: str,
     port: int,
+    cache_bytes: int,
     workers: int = 1,
     names: Sequence[str] = (),
     ready: Callable[[str, Access], None],
 ) -> None:
     """Serve until interrupted. `ready` is given the address once requests to it will be answered."""
-    with Store(db, model) as store:
+    opening: dict[str, Any] = {"db": db, "model": model, "cache_bytes": cache_bytes}
+    with Store(**opening) as store:
         access = choose_access(store, host, names)
         with _listen(host, port) as listener:
             warm_up(store.model)
@@ -39,9 +43,9 @@ def serve(
             ready(f"http://{shown}:{listener.getsockname()[1]}", access)
             with suppress(KeyboardInterrupt):
                 if workers == 1:
-                    uvicorn.Server(configure(create_app(store, access))).run([listener])
+                    uvicorn.Server(configure(_settled(create_app(store, access)))).run([listener])
                 else:
-                    _supervise(workers, listener, {"db": db, "model": model, **vars(access)})
+                    _supervise(workers, listener, {"store": opening, **vars(access)})
 
 
 def choose_access(store: Store, host: str, names: Sequence[str]) -> Access:
@@ -74,9 +78,15 @@ def configure(app: ASGIApp | str, workers: int = 1) -> uvicorn.Config:
 def worker_app() -> ASGIApp:
     """Make the application in a worker process."""
     setup = json.loads(os.environ[_WORKER_SETUP])
-    store = Store(setup["db"], setup["model"])
+    store = Store(**setup["store"])
     warm_up(store.model)
-    return create_app(store, Access(setup["keyed"], tuple(setup["names"])))
+    return _settled(create_app(store, Access(setup["keyed"], tuple(setup["names"]))))
+
+
+def _settled(app: ASGIApp) -> ASGIApp:
+    """Put what start-up made beyond the garbage collector, each full pass over which stalls requests for 150 ms."""
+    gc.freeze()
+    return app
 
 
 def _supervise(workers: int, listener: socket.socket, setup: dict[str, object]) -> None:

@@ -21,6 +21,7 @@ def command(
         list[str] | None, typer.Option(metavar="NAME", help="A host name that the server is reached by; repeatable.")
     ] = None,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to serve with.")] = 1,
+    cache: Annotated[int, typer.Option(min=1, metavar="MIB", help="Memory for learners' state, per worker.")] = 2048,
     browser: Annotated[bool, typer.Option("--open", help="Open the app in a browser.")] = False,
     db: Db = None,
     model: ModelName = None,
@@ -34,4 +35,6 @@ def command(
         if browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(db, model, host=host, port=port, workers=workers, names=allow_host or (), ready=ready)
+    serve(
+        db, model, host=host, port=port, cache_bytes=cache << 20, workers=workers, names=allow_host or (), ready=ready
+    )
