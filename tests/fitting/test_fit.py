@@ -98,6 +98,7 @@ def test_strength_recovers_what_made_the_log():
     ("thin", "reason"),
     [
         (lambda log: log.head(40), "has 40 answers"),
+        (lambda log: log.select("item", "time", format=pl.lit("study")), "only study-only rows"),
         (lambda log: log.with_columns(correct=True, grade=3), "has 0 wrong answers"),
         (lambda log: log.with_columns(time=1_800_000_000 + pl.int_range(pl.len())), "less than one day"),
     ],
@@ -118,6 +119,21 @@ def test_a_fit_that_does_worse_on_held_out_answers_is_dropped_or_flagged(forgetf
     assert (dropped.changed, forced.changed) == (False, True)
     assert dropped.held_out_loss > dropped.start_loss
     assert all("worse on held-out answers" in summary.notices[0] for summary in (dropped, forced))
+
+
+def test_a_forced_fit_gives_every_reason_to_doubt_it(forgetful):
+    late = pl.int_range(pl.len()) >= 200
+    misleading = forgetful.head(250).drop("grade").with_columns(learner=0, time=pl.int_range(pl.len()) + 1_800_000_000)
+    first, second, *_ = ebbtide.fit(misleading.with_columns(correct=late), "mlr", force=True).summary.notices
+    assert "has 250 answers" in first
+    assert "worse on held-out answers" in second
+
+
+def test_only_values_that_did_not_move_are_said_to_be_left_as_they_were(forgetful):
+    fitted = ebbtide.fit(forgetful.with_columns(correct=True, grade=3), "mlr", force=True)
+    assert fitted.parameters.intercept == pytest.approx(15)
+    naming = [notice for notice in fitted.summary.notices if "beta" in notice]
+    assert [notice.partition(":")[0] for notice in naming] == ["Stopped at the edge of their allowed range"]
 
 
 @pytest.fixture

@@ -50,6 +50,8 @@ class Census:
 
     def objection(self) -> str | None:
         """Say why a fit on this log could not be trusted, if it could not."""
+        if not self.answers:
+            return "the log has only study-only rows, and no right or wrong answer"
         if self.answers < FEWEST_ANSWERS:
             return f"the log has {self.answers} answers, and a fit needs at least {FEWEST_ANSWERS}"
         rarest, outcome = min(zip(self.outcomes.sum(axis=0), ("wrong", "right"), strict=True))

@@ -75,12 +75,14 @@ def _fit(bounds: Bounds, job: Job, held: str = "") -> Model:
         return found
 
     optimise = maximise if job.method == "scoring" else _nelder_mead
-    best = optimise(Problem(loss, score, low, high, tolerance=_TOLERANCE), space.of(np.array(job.guess.parameters)))
+    problem = Problem(loss, score, low, high, tolerance=_TOLERANCE)
+    start, guess = (space.of(np.array(model.parameters)) for model in (job.start, job.guess))
+    best = optimise(problem, guess)
     fitted = space.model_at(best.values)
     kept = {name: getattr(job.guess.parameters, name) for name, free in zip(names, best.free, strict=True) if not free}
     parameters = fitted.parameters._replace(**kept)
     estimates = [Estimate(name, value) for name, value in parameters._asdict().items()]
-    return replace(fitted, parameters=parameters, summary=summarise(best, estimates))
+    return replace(fitted, parameters=parameters, summary=summarise(problem, start, best, estimates))
 
 
 def _block_score(model: Model, nudged: dict[int, Model], nudges: Floats, share: float, block: Histories) -> Score:

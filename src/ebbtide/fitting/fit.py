@@ -47,8 +47,9 @@ def fit_shards(
     windows = _checked_windows(start, windows)
     census = shards.total(Census.of)
     summary = FitSummary(census.answers, changed=False)
-    if (objection := census.objection()) and not (force and census.answers):
-        return _unchanged(start, summary, objection)
+    objections = [thin] if (thin := census.objection()) else []
+    if objections and not (force and census.answers):
+        return _unchanged(start, summary, objections[0])
 
     sample = _trial_sample(shards, start)
     job = Job(sample, TRIAL_SHARE, start, start, method, windows, progress)
@@ -56,15 +57,15 @@ def fit_shards(
     before, after = (sample.total(partial(loss_of, model, TRIAL_SHARE, 1)).mean for model in (start, trial))
     summary = replace(summary, start_loss=before, held_out_loss=after)
     if after > before:
-        objection = f"a fit did worse on held-out answers, with a log loss of {after:.4f} against {before:.4f}"
+        objections += [f"a fit did worse on held-out answers, with a log loss of {after:.4f} against {before:.4f}"]
         if not force:
-            return _unchanged(start, summary, objection)
+            return _unchanged(start, summary, objections[0])
 
     fitted, is_small = trial, 3 * sample.total(Census.of).answers < census.answers
     for part in (sample, shards) if is_small else (shards,):  # get close on the cheap first
         fitted = FITTERS[start.name](replace(job, shards=part, share=1.0, guess=fitted))
     found = fitted.summary or summary
-    notices = (*([f"Fitted as asked, although {objection}."] if objection else []), *census.caveats(), *found.notices)
+    notices = (*(f"Fitted as asked, although {reason}." for reason in objections), *census.caveats(), *found.notices)
     summary = replace(summary, changed=True, notices=notices, loss=found.loss, estimates=found.estimates)
     return replace(fitted, summary=summary)
 

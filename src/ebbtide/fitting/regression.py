@@ -58,12 +58,12 @@ def _fit(job: Job, windows: Windows, guess: Model) -> Model:
         job.progress("Fitting mlr", next(passes), None)
         return job.shards.total(partial(_block_score, np.array(weights), windows, job.share))
 
-    start = np.hstack(mlr.with_windows(guess.parameters, windows))
+    start, first = (np.hstack(mlr.with_windows(model.parameters, windows)) for model in (job.start, guess))
     bound = np.full(len(start), _LARGEST)
-    best = maximise(
-        Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-11, exact=True), start
-    )
-    return Model(mlr.FAMILY, _parameters(best.values, windows), summary=summarise(best, _table(best, windows)))
+    problem = Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-11, exact=True)
+    best = maximise(problem, first)
+    summary = summarise(problem, start, best, _table(best, windows))
+    return Model(mlr.FAMILY, _parameters(best.values, windows), summary=summary)
 
 
 def _parameters(weights: Floats, windows: Windows) -> MlrParameters:
