@@ -139,7 +139,7 @@ def rank(log: Any, model: ModelSource = None, *, at: Moment = None, learner: Id 
     """
     model, answers = load_model(model), read_log(log).answers
     if learner is not None:
-        answers = answers_of(id_text(learner), answers)
+        answers = answers_of(id_text(learner) or "", answers)
     when = ranking_time(answers) if at is None else datetime.fromtimestamp(seconds(at), UTC)
     return with_card_text(rank_answers(model, answers, when), log)
 

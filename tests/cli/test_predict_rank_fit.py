@@ -60,6 +60,15 @@ def test_rank_puts_the_weakest_first(run, log):
     assert "83.6%" in run("rank", log, "--model", "rpl", "--at", "2027-01-01 11:01")[1].splitlines()[-1]
 
 
+def test_rank_says_whose_card_it_is_whenever_the_log_has_several_learners(run, log):
+    assert run("rank", "sample", "--model", "rpl", "--top", 1)[1].splitlines()[2].startswith("simulated-")
+    assert run("rank", log, "--model", "rpl")[1].splitlines()[1].startswith("item")
+
+
+def test_rank_says_why_it_lists_nothing(run, log):
+    assert "No card had been seen by 2020-01-01" in run("rank", log, "--model", "rpl", "--at", "2020-01-01")[2]
+
+
 def test_rank_counts_answers_dated_in_the_future_unless_given_a_time():
     log = [{"item": "perro", "time": "2090-01-01", "correct": True}]
     assert (ebbtide.rank(log).height, ebbtide.rank(log, at="2089-01-01").height) == (1, 0)

@@ -35,6 +35,8 @@ def evaluate_shards(
 ) -> Evaluation:
     """Compare models on a log that is not empty. The arguments are those of `ebbtide.evaluate`; `lead` is seconds."""
     lineup, headcount = Lineup.of(models), shards.total(Headcount.of)
+    if not shards.total(Census.of).answers:
+        raise InputError("the log has only study-only rows, so there is no right or wrong answer to score")
     if split.by == "learner" and headcount.learners == 1:
         raise InputError("the log has one learner, so it cannot be split by learner; split it by time")
     totals, scorers = Totals[Key, Sums](), []
@@ -60,8 +62,6 @@ def _prepare(
     """Fit everything that is to be fitted on a fold's training part."""
     survey, models = shards.total(partial(Survey.of, fold, lead, lineup.with_fsrs and fit)), dict(lineup.models)
     if fit and lineup.to_fit and not survey.outcomes.any():
-        if not shards.total(Census.of).answers:
-            raise InputError("the log has only study-only rows, so there is no right or wrong answer to score")
         raise InputError(f"holding out {fold.split} leaves no answers to fit to; lower the holdout or pass --no-fit")
     for label, start in lineup.models.items():
         if fit and label in lineup.to_fit:

@@ -44,6 +44,8 @@ def command(
     checked = open_log(log, options, output)
     when = (when or ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
     cards = with_card_text(api.rank(checked, chosen, at=when, learner=learner), log)[:top]
+    if cards.is_empty() and not checked.answers.is_empty():
+        warn(f"No card had been seen by {when:%Y-%m-%d %H:%M %Z}.")
     if output:
         write_table(cards, output)
         warn(f"Wrote {cards.height:,} cards to {output}")
@@ -51,6 +53,8 @@ def command(
         print_json({"at": when, "model": chosen.name, "cards": cards.to_dicts()})
     elif not output:
         shown = cards.head(_SCREENFUL) if top is None and sys.stdout.isatty() else cards
+        if learner is not None or checked.answers["learner"].n_unique() <= 1:
+            shown = shown.drop("learner")
         _print_cards(shown, f"Recall on {when:%Y-%m-%d at %H:%M %Z}, by the {chosen.name} model", timezone)
         if shown.height < cards.height:
             warn(f"These are the weakest {shown.height} of {cards.height:,} cards; for more, pass --top or -o.")
@@ -62,8 +66,6 @@ def _print_cards(cards: "pl.DataFrame", title: str, timezone: str) -> None:
     text = cards.drop("p", "answers", "last").cast(pl.String).fill_null("")
     if "question" in text.columns:
         text = text.drop("item", "cue", "deck")
-    if text["learner"].n_unique() <= 1:
-        text = text.drop("learner")
     last = cards["last"].dt.convert_time_zone(timezone).dt.to_string("%Y-%m-%d %H:%M")
     figures = zip(cards["p"], cards["answers"], last, strict=True)
     rows = (
