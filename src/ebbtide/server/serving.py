@@ -37,8 +37,8 @@ def serve(
     opening: dict[str, Any] = {"db": db, "model": model, "cache_bytes": cache_bytes}
     with Store(**opening) as store:
         access = choose_access(store, host, names)
+        warm_up(store.model)  # before listening, so that an open port means a prompt answer
         with _listen(host, port) as listener:
-            warm_up(store.model)
             shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
             ready(f"http://{shown}:{listener.getsockname()[1]}", access)
             with suppress(KeyboardInterrupt):

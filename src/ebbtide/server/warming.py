@@ -1,6 +1,6 @@
 """Compiling or loading the kernels ahead of the first request, which would otherwise wait for them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from ebbtide.models.model import Model
 from ebbtide.study.deck import Card, Deck
@@ -13,5 +13,6 @@ def warm_up(model: Model) -> None:
     session, now = Session(Deck("warm-up", [Card("1", "question", "answer")]), model=model), datetime.now(UTC)
     if question := session.next(now):
         session.answer(question, None, now)
-    session.learner.rank(now)
+    session.learner.extend([{"item": "1", "time": now - timedelta(days=1), "correct": True}])  # a late batch
+    session.learner.rank(now - timedelta(hours=1))
     standing(session, now)

@@ -32,10 +32,12 @@ function press(page, event) {
   }
 }
 
-function shortcut({ key, target, ctrlKey, metaKey, altKey }) {
-  if (ctrlKey || metaKey) return key === "z" && !target.value ? "U" : null;
+function shortcut({ key: typed, code, target, ctrlKey, metaKey, altKey }) {
+  // A key that types no Latin letter goes by its position, as on a Russian keyboard or the top row of a French one.
+  const key = /^[a-z]$/i.test(typed) ? typed.toUpperCase() : (code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? typed);
+  if (ctrlKey || metaKey) return key === "Z" && !target.value ? "U" : null;
   if (altKey) return null;
   if (key === "Enter" || key === " ") return target.matches("button, a, input, audio") ? null : "Enter";
   if (key === "Escape") return key;
-  return target.matches("input") ? null : key.toUpperCase();
+  return target.matches("input") ? null : key;
 }

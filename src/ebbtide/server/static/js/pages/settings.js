@@ -109,7 +109,7 @@ function questionsPanel({ formats, cues, strict, available_cues }) {
   const asDeckHasThem = checkbox(
     "As each deck has them",
     { checked: !cues },
-    "Word lists go one way; Anki decks keep their own cards.",
+    "Untick this to be asked the other way round, or both ways.",
   );
   const directions = someOf(
     "Ask only",
