@@ -44,16 +44,19 @@ _STEPS_BACK = np.ascontiguousarray(STEPS.T)
 
 
 def network_slopes(
-    layers: Sequence[Singles], steps: Records, rows: NDArray[np.intp], weights: Weights
+    layers: Sequence[Singles], steps: Records, rows: NDArray[np.intp], weights: Weights, discipline: float = 1.0
 ) -> list[Singles]:
-    """Sum each layer's slopes over some rows, which must be repeats of a card. `weights` has just those rows."""
+    """Sum each layer's slopes over some rows, which must be repeats of a card.
+
+    `weights` has just those rows. `discipline` scales the costs of breaking the laws and of uneven curves.
+    """
     activations = [steps["inputs"][np.stack([steps["previous"][rows], rows], axis=1).ravel()]]
     for layer in layers:
         sums = activations[-1] @ layer[:-1]
         sums += layer[-1]
         activations.append(sums if layer is layers[-1] else np.maximum(sums, 0, out=sums))
     by_sums = activations.pop()
-    _replace_by_slopes(by_sums, steps, rows, weights, _LAWFULNESS)
+    _replace_by_slopes(by_sums, steps, rows, weights, discipline)
     slopes = []
     for layer, inputs in zip(layers[::-1], activations[::-1], strict=True):
         slopes.append(np.vstack([inputs.T @ by_sums, np.ones(len(by_sums), np.float32) @ by_sums]))
@@ -65,7 +68,7 @@ def network_slopes(
 
 @kernel
 def _replace_by_slopes(
-    outputs: Singles, steps: Records, rows: NDArray[np.intp], weights: Weights, lawfulness: float
+    outputs: Singles, steps: Records, rows: NDArray[np.intp], weights: Weights, discipline: float
 ) -> None:
     """Overwrite pairs of outputs, for a card's previous answer and for the row itself, with their slopes."""
     for index, row in enumerate(rows):
@@ -77,13 +80,13 @@ def _replace_by_slopes(
         by_logit = weight * error(step.live + change, step) + weights.ahead[index] * error(step.ahead + change, step)
 
         by_curve, by_wrong, by_right = _breach(curve, _outlook(own), step, previous, change)
-        cost = weight * lawfulness
+        cost, evenness = weight * discipline * _LAWFULNESS, weight * discipline / 2
         by_curve = by_curve * cost + _around(step.position) * by_logit
-        _back(own, Outlook(by_wrong * cost, by_right * cost, by_curve * 0.0), weight / 2)
+        _back(own, Outlook(by_wrong * cost, by_right * cost, by_curve * 0.0), evenness)
         by_effects = pack(manner) * total(by_curve) + pick(pack(manner), load(HALFWAY, 0)) * total(
             by_curve * load(TILT, 0)
         )
-        _back(earlier, Outlook(by_curve * (1 - previous.credit), by_curve * previous.credit, by_effects), weight / 2)
+        _back(earlier, Outlook(by_curve * (1 - previous.credit), by_curve * previous.credit, by_effects), evenness)
 
 
 @kernel
@@ -129,11 +132,11 @@ def _hinge(excess: Lanes) -> Lanes:
 
 
 @kernel
-def _back(outputs: Singles, by: Outlook, weight: float) -> None:
+def _back(outputs: Singles, by: Outlook, evenness: float) -> None:
     """Overwrite one row's outputs with their slopes, given those of its outlook."""
     level = pack((1,))
     for start, by_curve in (0, by.wrong), (WIDTH, by.right):
         raw = load(outputs, start)
         by_falls = times(by_curve, _STEPS_BACK, 0, WIDTH) * (0.5 + 0.5 * raw / sqrt(raw * raw + 1.0))
-        store(outputs, start, by_falls + level * total(by_curve) + times(raw, _ROUGHNESS, 0, WIDTH) * weight)
+        store(outputs, start, by_falls + level * total(by_curve) + times(raw, _ROUGHNESS, 0, WIDTH) * evenness)
     store(outputs, 2 * WIDTH, by.effects)

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ebbtide.compiled import kernel
+from ebbtide.fitting.adaptive.trace import LEAD
 from ebbtide.models.adaptive.kalman import SUREST
 from ebbtide.models.adaptive.state import Singles
 from ebbtide.models.contract import Record, Records, guess_rate, logistic, with_guessing
 
 _FIRST_SIGHT = 0.3
-_FORECAST, _FORECAST_OF_REPEAT = 0.7, 0.2
+_FORECAST, _SHORT_FORECAST = 1.0, 0.2
 
 
 class Weights(NamedTuple):
@@ -25,7 +26,7 @@ class Weights(NamedTuple):
         """Share out the importance of each row."""
         seen, importance = steps["previous"] >= 0, importance * steps["answered"]
         live = importance * np.where(seen, 1, _FIRST_SIGHT)
-        ahead = importance * seen * np.where(steps["repeated"], _FORECAST_OF_REPEAT, _FORECAST)
+        ahead = importance * seen * np.where(steps["gap"] < LEAD, _SHORT_FORECAST, _FORECAST)
         return cls(live.astype(np.float32), ahead.astype(np.float32))
 
 

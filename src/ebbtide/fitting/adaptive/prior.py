@@ -1,6 +1,6 @@
 """The slope of the loss with respect to the prior of a learner's offsets, by running the Kalman filter in reverse.
 
-Each `by_x` below is the slope of the loss with respect to x.
+What the decks' offsets learn is taken as given. Each `by_x` below is the slope of the loss with respect to x.
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ebbtide.compiled import vector_kernel
 from ebbtide.fitting.adaptive.loss import Weights, error
 from ebbtide.models.adaptive.kalman import FORM, KEPT
-from ebbtide.models.adaptive.lanes import WIDTH, load, store, times, total
+from ebbtide.models.adaptive.lanes import WIDTH, load, repeat, store, times, total
 from ebbtide.models.adaptive.state import ANSWER_DRIFT, MEAN, OFFSETS, SITTING_DRIFT, VARIANCE, Singles
 from ebbtide.models.contract import Floats, Record, Records, logistic
 
@@ -17,8 +17,9 @@ _FIRST_OF_FORM, _END_OF_FORM = FORM.start, FORM.stop
 
 def prior_slopes(learners: Records, steps: Records, weights: Weights) -> Floats:
     """Return a slope for each entry of the prior."""
-    slopes, scratch = np.zeros((4, OFFSETS)), np.empty((OFFSETS + 2, OFFSETS), np.float32)
-    _unwind(learners, steps, weights, scratch, slopes)
+    slopes, scratch = np.zeros((4, OFFSETS)), np.empty((OFFSETS + 1, OFFSETS), np.float32)
+    by_past_shifts = np.zeros((len(steps), WIDTH), np.float32)
+    _unwind(learners, steps, weights, scratch, by_past_shifts, slopes)
     return slopes
 
 
@@ -28,12 +29,13 @@ def _unwind(
     steps: Records,
     weights: Weights,
     scratch: Singles,
+    by_past_shifts: Singles,
     slopes: Floats,
 ) -> None:
-    by_covariance, by_shift, by_early_shift = scratch[:OFFSETS], scratch[OFFSETS], scratch[OFFSETS + 1]
+    by_covariance, by_shift = scratch[:OFFSETS], scratch[OFFSETS]
     for span in learners:
         for start in range(0, scratch.size, WIDTH):
-            store(scratch, start, load(KEPT, 0) * 0.0)
+            store(scratch, start, repeat(0.0))
         for row in range(span.first_answer + span.answers - 1, span.first_answer - 1, -1):
             step = steps[row]
             if step.answered:
@@ -43,13 +45,11 @@ def _unwind(
                 for offset in range(OFFSETS):
                     by_shift[offset] += by_logit * step.features[offset]
                     slopes[MEAN, offset] += by_logit * step.features[offset]
-                by_ahead_shift = by_shift if step.repeated else by_early_shift
                 for offset in range(WIDTH):
-                    by_ahead_shift[offset] += by_ahead * step.features[offset]
+                    by_past_shifts[step.forecast_from, offset] += by_ahead * step.features[offset]
                     slopes[MEAN, offset] += by_ahead * step.features[offset]
+            store(by_shift, 0, load(by_shift, 0) + load(by_past_shifts, row * WIDTH))
             if step.starts_sitting:
-                store(by_shift, 0, load(by_shift, 0) + load(by_early_shift, 0))
-                store(by_early_shift, 0, load(KEPT, 0) * 0.0)
                 _unwind_break(row == span.first_answer, by_covariance, by_shift, slopes)
 
 

@@ -7,12 +7,15 @@ from ebbtide.models.adaptive import history, kalman, offsets
 from ebbtide.models.adaptive import model as adaptive
 from ebbtide.models.adaptive.curves import position_of, value_at
 from ebbtide.models.adaptive.history import STUDIED
-from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, repeat, store, total
+from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, store, total
 from ebbtide.models.adaptive.state import INPUTS, OFFSETS, AdaptiveParameters
 from ebbtide.models.contract import Memory, Record, Records, guess_rate, is_correct, question_of, record, saw_answer
 from ebbtide.models.encoding import Histories
 from ebbtide.models.model import Model
 from ebbtide.models.replay import begin, room_for
+
+LEAD = 12 * 3600.0
+"""A card that has rested this many seconds is also forecast, from what was known that long before."""
 
 _single = np.float32
 
@@ -20,17 +23,18 @@ STEP = record(
     # The row as a question
     features=(_single, OFFSETS),
     covariances=(_single, OFFSETS),  # of each offset with the log odds
+    shift=(_single, WIDTH),  # of the lasting offsets
     information=_single,
     damping=_single,
     live=_single,  # the log odds of knowing the answer, as it was asked
-    ahead=_single,  # as they could be told before this sitting or, for a repeat, without its form
+    ahead=_single,  # as they could be forecast, or after a short gap, without the sitting
     drawn=_single,  # the part of both that the card's last answer drew, before any offset
     position=_single,  # on that curve
     gap=_single,
     previous=np.int32,  # the row of that answer, or -1
+    forecast_from=np.int32,  # the row before which `ahead` was worked out
     options=np.uint8,
     starts_sitting=np.bool_,
-    repeated=np.bool_,  # within this sitting
     answered=np.bool_,
     correct=np.bool_,
     feedback=np.bool_,
@@ -57,18 +61,21 @@ def _trace_learners(
 ) -> None:
     for span in learners:
         begin(room, span, links)
-        learner, shift_before_sitting = room.learner[0], repeat(0.0)
+        learner, recent = room.learner[0], span.first_answer
         for row in range(span.first_answer, span.first_answer + span.answers):
             answer, step, card = answers[row], steps[row], room.cards[answers[row].card]
             step.starts_sitting = offsets.starts_sitting(learner, answer.time)
-            if step.starts_sitting:
-                shift_before_sitting = load(learner.shift, 0)
             kalman.enter_sitting(parameters, learner, answer.time)
             step.previous = span.first_answer + card.serial - 1 if card.serial else -1
             if card.serial:
                 step.position = position_of(answer.time - card.last)
                 step.drawn = value_at(load(steps[step.previous].curve, 0), step.position)
-            chance = _trace_question(parameters, room, answer, shift_before_sitting, step)
+            while answer.time - answers[recent].time >= LEAD:
+                recent += 1
+            step.forecast_from = recent if step.previous < recent else row
+            store(step.shift, 0, load(learner.shift, 0))
+            learned_since = load(step.shift, 0) - load(steps[step.forecast_from].shift, 0)
+            chance = _trace_question(parameters, room, answer, learned_since, step)
             _trace_answer(learner, card, answer, chance, step)
             adaptive.update(parameters, room, answer)
             store(step.curve, 0, load(card.curve, 0))
@@ -76,7 +83,7 @@ def _trace_learners(
 
 @kernel
 def _trace_question(
-    parameters: AdaptiveParameters, memory: Memory, answer: Record, shift_before_sitting: Lanes, step: Record
+    parameters: AdaptiveParameters, memory: Memory, answer: Record, learned_since: Lanes, step: Record
 ) -> float:
     """Fill in how a row was predicted, and return its chance without the sitting."""
     learner, card, question = memory.learner[0], memory.cards[answer.card], question_of(answer, True)
@@ -91,9 +98,7 @@ def _trace_question(
     store(step.covariances, WIDTH, evidence.live)
     step.information, step.damping, step.options = evidence.information, evidence.damping, answer.options
     step.answered, step.correct = answer.grade != STUDIED, is_correct(answer)
-    step.repeated = card.serial > learner.earlier_answers
-    learned_today = 0.0 if step.repeated else total(lasting * (load(learner.shift, 0) - shift_before_sitting))
-    step.live, step.ahead = asked.free_logit + today, asked.free_logit - learned_today
+    step.live, step.ahead = asked.free_logit + today, asked.free_logit - total(lasting * learned_since)
     return adaptive.chance_of(asked.logit, answer.options)
 
 

@@ -11,13 +11,14 @@ from ebbtide.fitting.adaptive.backprop import network_slopes
 from ebbtide.fitting.adaptive.descent import Adam, bound_prior, free_prior, free_slopes
 from ebbtide.fitting.adaptive.loss import Weights
 from ebbtide.fitting.adaptive.prior import prior_slopes
-from ebbtide.fitting.adaptive.trace import STEP, trace
+from ebbtide.fitting.adaptive.trace import LEAD, STEP, trace
 from ebbtide.fitting.census import Census
 from ebbtide.fitting.shards import LocalShards
 from ebbtide.models.adaptive import offsets
+from ebbtide.models.adaptive.history import SELF_GRADED_INPUT
 from ebbtide.models.adaptive.lanes import WIDTH
 from ebbtide.models.adaptive.model import FAMILY
-from ebbtide.models.adaptive.state import MEAN, OFFSETS, SHAPES, VARIANCE, AdaptiveParameters, Singles
+from ebbtide.models.adaptive.state import ANSWER_DRIFT, MEAN, OFFSETS, SHAPES, VARIANCE, AdaptiveParameters, Singles
 from ebbtide.models.contract import Floats, Records
 from ebbtide.models.encoding import Histories, encode
 from ebbtide.models.model import Model
@@ -25,12 +26,16 @@ from ebbtide.progress import Progress, silent
 from ebbtide.threads import map_threads
 
 ROUNDS = 20
-_STEPS, _BATCH = 150, 512  # in each round
+_ROUNDS_ALONE = 2  # the network starts without offsets, which would otherwise do its work for it
+_STEPS, _BATCH = 300, 512  # in each round
 _RATE, _DECAY = 4e-3, 0.1
-_PRIOR_RATE = 0.3
+_PRIOR_RATE, _PRIOR_STIFFNESS = 0.3, 5e-5
+_PASSED_OFF = 0.3
 _LONG_LOG = 1500  # past this many answers, a learner's weight grows ever more slowly
 
-_LEARNED_MEANS = np.isin(np.arange(OFFSETS), [offsets.FRESH, *range(offsets.REPEAT, offsets.MET_AS_SIBLING)])
+_LEARNED_MEANS = np.isin(
+    np.arange(OFFSETS), [offsets.FRESH, offsets.SITTING_UNSEEN, *range(offsets.REPEAT, offsets.MET_AS_SIBLING)]
+)
 """The other means stay 0: the network has its own say on them, or the Quizlet paper has."""
 
 
@@ -38,7 +43,8 @@ def train(logs: Sequence[pl.DataFrame], *, seed: int = 0, rounds: int = ROUNDS, 
     """Train a model on the `answers` of some logs. Each round replays them, then moves the prior and the network."""
     blocks, importance = _weigh(logs)
     random = np.random.default_rng(seed)
-    network, prior = _Network(random), free_prior(_first_prior())
+    network, origin = _Network(random), free_prior(_first_prior())
+    prior = origin.copy()
     descent = Adam(momentum=0.6, memory=0.9, negligible=3e-6)
     with threadpool_limits(1):  # so that sums do not depend on the number of cores
         for done in range(rounds):
@@ -46,9 +52,14 @@ def train(logs: Sequence[pl.DataFrame], *, seed: int = 0, rounds: int = ROUNDS, 
             model = Model(FAMILY, AdaptiveParameters._make([*network.average, bound_prior(prior)]))
             steps, weights, slopes = _replay(model, blocks, importance)
             remaining = 1 - done / rounds
-            if done > 1:  # until then the offsets only make up for an untrained network
+            if done < _ROUNDS_ALONE:
+                steps["live"] = steps["ahead"] = steps["drawn"]
+            else:
                 slopes[MEAN] *= _LEARNED_MEANS
-                prior += _PRIOR_RATE * remaining**0.5 * descent.step(free_slopes(slopes, model.parameters.prior))
+                slopes = free_slopes(slopes, model.parameters.prior) + _PRIOR_STIFFNESS * (prior - origin)
+                prior += _PRIOR_RATE * remaining**0.5 * descent.step(slopes)
+            # Nearly all long histories are self-graded. Passing some off as typed lends typed cards what they show.
+            steps["inputs"][(steps["gap"] >= LEAD) & (random.random(len(steps)) < _PASSED_OFF), SELF_GRADED_INPUT] = 0
             network.learn(steps, weights, _RATE * remaining**0.5)
     return Model(FAMILY, AdaptiveParameters._make([*network.average, bound_prior(prior)]))
 
@@ -86,11 +97,13 @@ def _replay(model: Model, blocks: list[Histories], importance: list[Floats]) -> 
 
 
 def _first_prior() -> Singles:
-    prior = np.repeat(np.array([[0], [0.1], [1e-5], [1e-4]], np.float32), OFFSETS, axis=1)
-    prior[VARIANCE, [offsets.ABILITY, offsets.AFTER_WRONG, offsets.UNSEEN, offsets.FRESH]] = 0.5
-    prior[VARIANCE, offsets.REPEAT :] = 0.02
-    prior[VARIANCE, offsets.MET_AS_SIBLING] = 0.5
-    prior[MEAN, [offsets.UNSEEN, offsets.FRESH]] = -1.2, 1
+    """Make the prior that training starts from and stays near, as a few dozen people cannot settle it alone."""
+    prior = np.repeat(np.array([[0], [0.2], [1e-5], [1e-4]], np.float32), OFFSETS, axis=1)
+    prior[MEAN, [offsets.UNSEEN, offsets.SITTING_UNSEEN]] = -2, 1
+    prior[VARIANCE, [offsets.UNSEEN, offsets.FRESH, offsets.MET_AS_SIBLING]] = 1
+    prior[VARIANCE, [offsets.AFTER_SLOW, offsets.STRETCH, offsets.SITTING, offsets.SITTING_REPEATS]] = 0.05
+    prior[VARIANCE, offsets.REPEAT : offsets.MET_AS_SIBLING] = 0.03
+    prior[ANSWER_DRIFT, [offsets.ABILITY, offsets.SECONDS, offsets.MINUTES, offsets.FRESH]] = 2e-4, 2e-4, 2e-4, 1e-3
     return prior
 
 

@@ -56,6 +56,13 @@ def within_reason(curve: Lanes) -> Lanes:
 
 
 @kernel
+def no_higher_after(curve: Lanes, position: float) -> Lanes:
+    """Lower a curve wherever it rises past its value at a position."""
+    earlier = larger(position - load(POSITIONS, 0), 0.0)
+    return smaller(curve, value_at(curve, position) + earlier * 1000.0)
+
+
+@kernel
 def falling(curve: Lanes) -> Lanes:
     """Raise a curve just enough that it falls all the way."""
     ramp = load(POSITIONS, 0) * LEAST_FALL

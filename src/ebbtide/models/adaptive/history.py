@@ -7,7 +7,7 @@ import numpy as np
 
 from ebbtide.compiled import kernel
 from ebbtide.log.formats import SELF_GRADED
-from ebbtide.models.adaptive.lanes import Lanes, log, pack
+from ebbtide.models.adaptive.lanes import WIDTH, Lanes, log, pack
 from ebbtide.models.contract import Record, guess_rate, is_correct, saw_answer
 
 STUDIED, AGAIN, HARD, GOOD, EASY = range(5)
@@ -17,6 +17,9 @@ _MINUTE, _HOUR, _DAY = 60.0, 3600.0, 86_400.0
 _AT_ONCE = 20.0  # an answer this many seconds after the last counts half
 _SPACED = 4 * _HOUR
 _RECOGNITION = 0.85  # a right choice that was no guess, as a share of recalling the answer
+
+SELF_GRADED_INPUT = WIDTH + 1
+"""Where `inputs_of` says that the learner grades themselves."""
 
 
 class Review(NamedTuple):

@@ -7,10 +7,11 @@ construction: right is no worse than wrong, a review does no harm on average, an
 import math
 
 from ebbtide.compiled import kernel
+from ebbtide.models.adaptive.curves import falling
 from ebbtide.models.adaptive.lanes import Lanes, exp, larger, log, smaller
 
 REFRESHED = 0.15  # any review wins back this share of what was lost since the last
-_RECOVERY = 30.0  # seconds until a repeat can add 1 to the log odds
+_RECOVERY = 15.0  # seconds until a repeat can add 1 to the log odds
 _SUREST = 9.0  # no law holds a curve above these log odds
 _GREATEST_RISE = 0.5  # a right answer is not made to leave less than this share of the failures
 _UNTAUGHT = 2.0  # how far a wrong answer that goes uncorrected lowers the log odds, at least
@@ -27,7 +28,7 @@ def limits(before: Lanes, unreviewed: Lanes, gap: float, saw_answer: bool) -> tu
         saw_answer: Whether that answer left the learner with the right one in mind.
     """
     least = smaller(unreviewed + (before - unreviewed) * REFRESHED, _SUREST)
-    return least, before + ((gap / _RECOVERY) ** 2 if saw_answer else math.inf)
+    return least, before + ((gap / _RECOVERY) ** 3 if saw_answer else math.inf)
 
 
 @kernel
@@ -37,14 +38,15 @@ def uncorrected(wrong: Lanes, unreviewed: Lanes) -> Lanes:
 
 
 @kernel
-def lawful(wrong: Lanes, right: Lanes, chance: float, least: Lanes, most: Lanes) -> tuple[Lanes, Lanes]:
+def lawful(wrong: Lanes, right: Lanes, chance: float, least: Lanes, most: Lanes, first: bool) -> tuple[Lanes, Lanes]:
     """Move the curves after a wrong and a right answer until they are in order and their average is within limits."""
-    wrong_yes, wrong_no = chances(wrong)
-    right_yes, right_no = chances(larger(right, wrong))
+    wrong_yes, wrong_no = chances(falling(wrong))
+    right_yes, right_no = chances(falling(larger(right, wrong)))
     # The right curve makes up a shortfall where it can, so that a wrong answer always ends undue confidence.
+    # Not so on a first sight, where that would take one lucky answer for lasting knowledge.
     allowed = chances(least)[1]
     needed = (allowed - wrong_no * (1 - chance)) * (1 / chance)
-    raised_no = smaller(right_no, larger(needed, allowed * _GREATEST_RISE))
+    raised_no = smaller(right_no, larger(needed, allowed * (1.0 if first else _GREATEST_RISE)))
     lifted_no = smaller(wrong_no, larger((allowed - raised_no * chance) * (1 / (1 - chance)), raised_no))
     wrong_yes, right_yes = wrong_yes + (wrong_no - lifted_no), right_yes + (right_no - raised_no)
     kept = smaller(chances(most)[0] / (right_yes * chance + wrong_yes * (1 - chance)), 1.0)

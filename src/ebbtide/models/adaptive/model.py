@@ -10,10 +10,10 @@ import numpy as np
 from ebbtide.compiled import kernel
 from ebbtide.log.formats import SELF_GRADED
 from ebbtide.models.adaptive import history, kalman, laws, network, offsets
-from ebbtide.models.adaptive.curves import falling, position_of, remainder, value_at, within_reason
+from ebbtide.models.adaptive.curves import falling, no_higher_after, position_of, remainder, value_at, within_reason
 from ebbtide.models.adaptive.history import AGAIN, GOOD, HARD, STUDIED, Grade, Review
 from ebbtide.models.adaptive.kalman import Evidence
-from ebbtide.models.adaptive.lanes import Lanes, larger, load, pack, repeat, smaller, store, total
+from ebbtide.models.adaptive.lanes import Lanes, larger, load, repeat, smaller, store, total
 from ebbtide.models.adaptive.network import Outlook
 from ebbtide.models.adaptive.offsets import Standing, personal, standing_of
 from ebbtide.models.adaptive.state import CARD, DECK, LEARNER, AdaptiveParameters, accepts
@@ -32,6 +32,7 @@ from ebbtide.models.contract import (
 _TRANSFER = 0.2  # the share of a card's change, in log odds, that its siblings get
 _HEAD_START = 0.3  # the share of a sibling's lead that a card has before it is first asked
 _SHOWING = 0.8  # a study-only row is worth this much of the right answer that the learner might have given
+_RETREAT = 0.005  # how fast, in positions an answer, a learner's reach is forgotten
 _NEVER = 1e-6
 _SUREST = 30.0  # log odds, which keeps chances strictly between 0 and 1
 
@@ -62,6 +63,7 @@ class _Prospect(NamedTuple):
 
     outlook: Outlook
     review: Review
+    reach: float
     chance: float
     if_wrong: Standing
     if_right: Standing
@@ -159,6 +161,7 @@ def update(parameters: AdaptiveParameters, memory: Memory, answer: Record) -> No
     standing = standing_of(parameters, memory, question.card, question.deck)
     asked = ask(memory, standing, question)
 
+    learner.reach = max(asked.position, learner.reach - _RETREAT)
     if_wrong = if_right = standing
     if answer.grade != STUDIED:
         today, fresh, live = live_terms(parameters, learner, card, standing, question, asked)
@@ -168,7 +171,7 @@ def update(parameters: AdaptiveParameters, memory: Memory, answer: Record) -> No
         kalman.absorb(parameters, learner, deck, evidence, is_correct(answer), review.slowness)
 
     unreviewed, after = remainder(asked.curve, asked.elapsed), if_right if is_correct(answer) else if_wrong
-    prospect = _Prospect(outlook, review, chance_of(asked.logit, answer.options), if_wrong, if_right)
+    prospect = _Prospect(outlook, review, learner.reach, chance_of(asked.logit, answer.options), if_wrong, if_right)
     curve = _lawful_curve(card, answer, prospect, asked.curve, unreviewed)
     drawn, traits = _draw(card, prospect, answer.grade, review)
     store(card.traits, 0, traits)
@@ -201,9 +204,9 @@ def _set_curve(card: Record, drawn: Lanes, wanted: Lanes, standing: Standing, ti
 
 @kernel
 def _draw(card: Record, prospect: _Prospect, grade: Grade, review: Review) -> tuple[Lanes, Lanes]:
-    """Return the network's curve after an answer, and the card's traits from `ABILITY` to `MATURITY`."""
-    manner, maturity = history.manner_of(grade, review), 3 * card.spaced_right / (4 + card.spaced_right) - 0.7
-    traits = pack((1, grade == AGAIN, manner[0], manner[1], manner[2] + manner[3], card.serial == 0, maturity))
+    """Return the network's curve after an answer, and the card's traits."""
+    manner = history.manner_of(grade, review)
+    traits = offsets.traits_of(card, grade == AGAIN, manner, review.gap)
     return network.curve_after(prospect.outlook, credit_of(grade, review, prospect.chance), manner), traits
 
 
@@ -211,7 +214,9 @@ def _draw(card: Record, prospect: _Prospect, grade: Grade, review: Review) -> tu
 def _imagine(card: Record, prospect: _Prospect, grade: Grade, review: Review) -> Lanes:
     """Return the learner's curve after an answer, before any law."""
     drawn, traits = _draw(card, prospect, grade, review)
-    return personal(drawn, traits, prospect.if_right if grade > AGAIN else prospect.if_wrong)
+    curve = personal(drawn, traits, prospect.if_right if grade > AGAIN else prospect.if_wrong)
+    # Offsets for the horizons that a learner has been tested on overrule those for the ones beyond.
+    return no_higher_after(curve, prospect.reach)
 
 
 @kernel
@@ -224,7 +229,7 @@ def _lawful_curve(card: Record, answer: Record, prospect: _Prospect, before: Lan
     wrong, (least, most) = plain_wrong, laws.limits(before, unreviewed, review.gap, card.saw_answer)
     if not answer.feedback:
         wrong, least = laws.uncorrected(wrong, unreviewed), repeat(-math.inf)
-    wrong, right = laws.lawful(wrong, plain_right, _NEVER if shown else prospect.chance, least, most)
+    wrong, right = laws.lawful(wrong, plain_right, _NEVER if shown else prospect.chance, least, most, card.serial == 0)
 
     wrong = wrong + (_imagine(card, prospect, failing, review) - plain_wrong)
     if grade <= AGAIN:

@@ -62,6 +62,15 @@ def only(offset: int) -> Lanes:
 
 
 @kernel
+def traits_of(card: Record, wrong: bool, manner: tuple[float, float, float, float], gap: float) -> Lanes:
+    """Say how much the offsets from `ABILITY` to `MATURITY` apply to a card after an answer."""
+    hard, easy, slow_and_right, slow_and_wrong = manner
+    slow = 0.8 * (slow_and_right + slow_and_wrong + card.usual_slowness)
+    maturity = 1.5 * card.spaced_right / (4 + card.spaced_right) + 1.3 * gap / (gap + 86_400) - 0.8
+    return pack((1, wrong, 0.6 * hard + 0.8 * card.usually_hard, easy, slow, card.serial == 0, maturity))
+
+
+@kernel
 def personal(curve: Lanes, traits: Lanes, standing: Standing) -> Lanes:
     """Turn a curve for the usual learner into this learner's."""
     offsets = standing.offsets

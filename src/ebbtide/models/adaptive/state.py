@@ -93,6 +93,7 @@ LEARNER = record(
     earlier_answers=np.int64,  # before this sitting
     timed_answers=np.int64,
     usual_log_duration=_single,
+    reach=_single,  # the position of the longest gap that they have lately been asked after
     last_surprise=_single,  # this sitting's latest outcome, less its predicted chance
     recent_surprise=_single,
     recent_slowness=_single,

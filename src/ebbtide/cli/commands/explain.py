@@ -1,0 +1,103 @@
+"""`ebbtide explain`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from ebbtide.cli.console import print_json, print_table, printable
+from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.options import Json, LogPath, ModelName
+from ebbtide.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ebbtide.models.adaptive.explanation import Explanation
+
+_SOURCES = {
+    "card": "its answers, for the usual learner",
+    "learner": "this learner's other answers",
+    "deck": "their answers in this deck",
+    "item": "the item's difficulty for others",
+}
+_BAR = 30
+
+
+def command(
+    log: LogPath,
+    item: Annotated[str, typer.Argument(metavar="ITEM", help="The item's id in the log.")],
+    cue: Annotated[str | None, typer.Option(help="Which of the item's cards; by default the last answered.")] = None,
+    learner: Annotated[str | None, typer.Option(metavar="ID", help="Whose card, if several learners have it.")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")
+    ] = None,
+    target: Annotated[float, typer.Option(metavar="P", help="Say when recall falls to this probability.")] = 0.9,
+    model: ModelName = None,
+    json: Json = False,
+    column: Columns = None,
+    timezone: Timezone = "UTC",
+    date_order: DateOrder = None,
+) -> None:
+    """Show a card's forgetting curve, when it falls due, and where its recall comes from."""
+    from ebbtide import api
+    from ebbtide.log.times import parse_time
+    from ebbtide.models.adaptive.explanation import explain
+    from ebbtide.models.learner import Learner
+
+    options, owner = read_options(column, timezone, date_order), Learner(model)
+    when, answers = parse_time(at, options) if at else None, api.read_log(log, **vars(options)).answers
+    if answers.is_empty():
+        raise InputError(f"{log} has no answers, so there is nothing to explain")
+    own = _matching(
+        answers, "learner", learner or _only_learner(_matching(answers, "item", item, "the log")), "the log"
+    )
+    rows = _matching(own, "item", item, "this learner")
+    rows = _matching(rows, "cue", cue, f'item "{item}"') if cue else rows
+    owner.extend(own)
+    found = explain(owner, item, when or api.ranking_time(own), cue=rows.sort("time")["cue"][-1], target=target)
+    if json:
+        print_json({"learner": str(own["learner"][0]), "model": owner.model.name, **asdict(found)})
+    else:
+        _print(found, ZoneInfo(timezone))
+
+
+def _matching(answers: "pl.DataFrame", column: str, wanted: str, place: str) -> "pl.DataFrame":
+    ids = answers[column].cast(str)
+    if not (found := ids == wanted).any():
+        raise InputError(f'{place} has no {column} "{wanted}"; the first are: {_first(ids)}')
+    return answers.filter(found)
+
+
+def _only_learner(rows: "pl.DataFrame") -> str:
+    learners = rows["learner"].cast(str)
+    if learners.n_unique() > 1:
+        raise InputError(f"several learners have this item; pass --learner with one of them: {_first(learners)}")
+    return str(learners[0])
+
+
+def _first(ids: "pl.Series") -> str:
+    return ", ".join(ids.unique(maintain_order=True).head(5))
+
+
+def _print(found: "Explanation", zone: ZoneInfo) -> None:
+    answers = f"{found.answers} answer{'' if found.answers == 1 else 's'}"
+    when = f"{found.at.astimezone(zone):%Y-%m-%d at %H:%M %Z}"
+    print(printable(f"{found.item} ({found.cue}), after {answers}: recall is {found.p:.1%} on {when}."))
+    target = f"{100 * found.target:g}%"
+    if found.due is None:
+        print(f"It is not expected to fall to {target}.\n")
+    elif found.due == found.at:
+        print(f"That is already at or below {target}.\n")
+    else:
+        print(f"It falls to {target} on {found.due.astimezone(zone):%Y-%m-%d at %H:%M}.\n")
+    if found.parts:
+        parts = ([part.source, _SOURCES[part.source], f"{part.log_odds:+.2f}", f"{part.p:.1%}"] for part in found.parts)
+        print_table(["part", "from", "log odds", "recall so far"], parts, text_columns=2)
+        print()
+    points = (
+        [f"{point.time.astimezone(zone):%Y-%m-%d %H:%M}", "#" * round(_BAR * point.p), f"{point.p:.1%}"]
+        for point in found.curve
+    )
+    print_table(["with no more study", "", "recall"], points, text_columns=2)

@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+import ebbtide
+from ebbtide.fitting.adaptive import backprop
+from ebbtide.fitting.adaptive.loss import Weights
+from ebbtide.fitting.adaptive.prior import prior_slopes
+from ebbtide.fitting.adaptive.trace import STEP, trace
+from ebbtide.fitting.adaptive.train import train
+from ebbtide.models.adaptive import offsets
+from ebbtide.models.adaptive.state import ANSWER_DRIFT, MEAN, SITTING_DRIFT, VARIANCE
+from ebbtide.models.encoding import encode
+from tests.histories import answered_by
+
+SHIPPED = ebbtide.load_model("adaptive")
+DIFFICULTY = {str(item): difficulty for item, difficulty in enumerate(np.linspace(-1.5, 1.5, 12).tolist())}
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return answered_by(replace(SHIPPED, difficulty=DIFFICULTY), learners=50, answers_each=100)
+
+
+def log_loss(model, log):
+    p = ebbtide.predict(log, model)
+    return -np.log(np.where(log["correct"], p, 1 - p)).mean()
+
+
+def traced(model, block):
+    steps = trace(model, block, np.zeros(len(block.answers), STEP))
+    return steps, Weights.of(steps, np.ones(len(steps)))
+
+
+def summed_loss(steps, weights):
+    sign = np.where(steps["correct"], -1.0, 1.0)
+    return sum(getattr(weights, name) @ np.logaddexp(0, sign * steps[name]) for name in weights._fields)
+
+
+def nudged(name, index, step):
+    values = getattr(SHIPPED.parameters, name).copy()
+    values[index] += step
+    return replace(SHIPPED, parameters=SHIPPED.parameters._replace(**{name: values}))
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        (MEAN, offsets.UNSEEN),
+        (MEAN, offsets.TIRING),
+        (VARIANCE, offsets.AFTER_WRONG),
+        (VARIANCE, offsets.STREAK),
+        (ANSWER_DRIFT, offsets.ABILITY),
+        (SITTING_DRIFT, offsets.ABILITY),
+    ],
+)
+def test_the_priors_slopes_are_those_of_the_loss(cohort, index):
+    # The slopes leave out what decks learn, so here no deck comes up twice.
+    [block] = encode(cohort.head(3000).with_columns(deck=pl.int_range(3000)))
+    step = 0.02 if index[0] == MEAN else SHIPPED.parameters.prior[index] / 4
+    up, down = (summed_loss(*traced(nudged("prior", index, sign * step), block)) for sign in (1, -1))
+    slopes = prior_slopes(block.learners, *traced(SHIPPED, block))
+    assert slopes[index] == pytest.approx((up - down) / (2 * step), rel=0.2)
+
+
+@pytest.mark.parametrize("layer", ["first", "second", "third"])
+def test_the_networks_slopes_are_those_of_the_loss_with_the_offsets_held(cohort, layer, monkeypatch):
+    [block] = encode(cohort.head(3000))
+    steps, weights = traced(SHIPPED, block)
+    rows = np.flatnonzero(steps["previous"] >= 0)
+    direction = np.random.default_rng(0).normal(0, 2e-3, getattr(SHIPPED.parameters, layer).shape)
+
+    def loss(model):
+        moved, change = steps.copy(), traced(model, block)[0]["drawn"] - steps["drawn"]
+        moved["live"] += change
+        moved["ahead"] += change
+        return summed_loss(moved, weights)
+
+    own = Weights(weights.live[rows], weights.ahead[rows])
+    slopes = backprop.network_slopes(SHIPPED.parameters[:-1], steps, rows, own, discipline=0.0)
+    expected = (loss(nudged(layer, ..., direction)) - loss(nudged(layer, ..., -direction))) / 2
+    assert (slopes[SHIPPED.parameters._fields.index(layer)] * direction).sum() == pytest.approx(expected, rel=0.05)
+
+
+def test_a_fit_finds_the_hard_items_which_helps_with_a_new_learners_first_answers(cohort):
+    fitted = ebbtide.fit(cohort)
+    assert np.corrcoef([fitted.difficulty[item] for item in DIFFICULTY], list(DIFFICULTY.values()))[0, 1] > 0.95
+    newcomers = answered_by(replace(SHIPPED, difficulty=DIFFICULTY), learners=100, answers_each=5, seed=1)
+    assert log_loss(fitted, newcomers) < log_loss(SHIPPED, newcomers) - 0.02
+
+
+def test_items_that_are_not_shared_get_no_difficulty(cohort):
+    private = cohort.head(1000).with_columns(item=pl.col("learner") + "/" + pl.col("item"))
+    assert ebbtide.fit(private, force=True).difficulty == SHIPPED.difficulty == {}
+
+
+def test_a_fit_does_not_depend_on_how_learners_are_divided(cohort, monkeypatch):
+    whole = ebbtide.fit(log := cohort.head(1500), force=True)
+    monkeypatch.setattr("ebbtide.models.encoding.BLOCK_SIZE", 400)
+    assert ebbtide.predict(log, ebbtide.fit(log, force=True)) == pytest.approx(ebbtide.predict(log, whole), abs=5e-3)
+
+
+def test_training_learns_and_its_seed_decides_the_result(cohort, monkeypatch):
+    monkeypatch.setattr("ebbtide.fitting.adaptive.train._STEPS", 30)
+    monkeypatch.setattr("ebbtide.models.encoding.BLOCK_SIZE", 1000)
+    models = []
+    for seed, threads in (0, "1"), (0, "3"), (1, "1"):
+        monkeypatch.setenv("EBBTIDE_THREADS", threads)
+        models.append(train([cohort.head(4000)], seed=seed, rounds=4))
+    assert models[0].fingerprint == models[1].fingerprint != models[2].fingerprint
+    unseen = cohort.tail(1000)
+    mean = unseen["correct"].mean()
+    assert log_loss(models[0], unseen) < -(mean * np.log(mean) + (1 - mean) * np.log(1 - mean)) - 0.05
