@@ -48,7 +48,7 @@ def nudged(name, index, step):
 @pytest.mark.parametrize(
     "index",
     [
-        (MEAN, offsets.UNSEEN),
+        (MEAN, offsets.AFTER_WRONG),
         (MEAN, offsets.TIRING),
         (VARIANCE, offsets.AFTER_WRONG),
         (VARIANCE, offsets.STREAK),
