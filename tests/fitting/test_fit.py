@@ -156,11 +156,13 @@ def test_some_items_keeps_all_the_answers_of_about_that_share_of_items(alone):
     assert alone.join(kept, on="item", how="semi").height == kept.height
 
 
-def test_a_fit_does_not_depend_on_the_number_of_threads(forgetful, monkeypatch):
+@pytest.mark.parametrize("model", ["mlr", "rpl"])
+def test_a_fit_does_not_depend_on_the_number_of_threads(forgetful, model, monkeypatch):
+    monkeypatch.setattr("ebbtide.fitting.curves.BLOCK_SIZE", 1000)
     prints = set()
     for threads in "14":
         monkeypatch.setenv("EBBTIDE_THREADS", threads)
-        prints.add(ebbtide.fit(forgetful, "mlr").fingerprint)
+        prints.add(ebbtide.fit(forgetful, model).fingerprint)
     assert len(prints) == 1
 
 

@@ -18,8 +18,9 @@ from ebbtide.fitting.summary import summarise
 from ebbtide.log.formats import FORMATS, RECALL
 from ebbtide.models import rpl, strength
 from ebbtide.models.contract import Floats
-from ebbtide.models.encoding import Histories
+from ebbtide.models.encoding import BLOCK_SIZE, Histories
 from ebbtide.models.model import Estimate, Model
+from ebbtide.threads import map_threads
 
 Bounds = Mapping[str, tuple[float, float]]
 
@@ -88,8 +89,13 @@ def _fit(bounds: Bounds, job: Job, held: str = "") -> Model:
 def _block_score(model: Model, nudged: dict[int, Model], nudges: Floats, share: float, block: Histories) -> Score:
     p, slopes = chances(model, block), np.zeros((len(nudges), len(block.answers)), np.float32)
     spread = p * (1 - p)
-    for row, near in nudged.items():
-        slopes[row] = (chances(near, block) - p) / (nudges[row] * spread)
+
+    def replay(rows: list[int]) -> None:
+        for row in rows:
+            slopes[row] = (chances(nudged[row], block) - p) / (nudges[row] * spread)
+
+    # A block never splits a learner, so for one long history only the replays can be shared among threads.
+    map_threads(replay, [[row] for row in nudged] if len(p) > 2 * BLOCK_SIZE else [list(nudged)])
     return score_of(slopes, p, block.answers, scored_rows(block, 0, share))
 
 
