@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ebbtide.progress import Progress, silent
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDEST_PADDING = 60
@@ -32,13 +29,6 @@ def warn(*messages: str) -> None:
 def print_json(result: Any) -> None:
     """Print a result for another program to read."""
     print(json.dumps(result, ensure_ascii=False, allow_nan=False, default=lambda moment: moment.isoformat()))
-
-
-def print_rows(rows: "pl.DataFrame", suffix: str) -> None:
-    """Print a table just as it would be written to a file with this suffix."""
-    from ebbtide.log.writer import write_table
-
-    print_file(lambda path: write_table(rows, path), suffix)
 
 
 def print_file(write: Callable[[Path], object], suffix: str) -> None:
