@@ -107,3 +107,9 @@ def test_a_seed_fixes_the_result():
 def test_a_bad_setting_is_named(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("mistake", [100, None, SelfGeneratedTarget])
+def test_what_is_no_hypothesis_is_refused(mistake):
+    with pytest.raises(InputError, match="give CompleteProcessing"):
+        run("SEE", mistake)

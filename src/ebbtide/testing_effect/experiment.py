@@ -78,7 +78,7 @@ def run(
     """
     check_range("runs", runs, 2, 10_000_000, whole=True)
     check_range("seed", seed, 0, 2**64, whole=True)
-    if not isinstance(hypothesis, Hypothesis):
+    if isinstance(hypothesis, type) or not hasattr(hypothesis, "step"):
         raise InputError(f"hypothesis is {hypothesis!r}; give CompleteProcessing() or SelfGeneratedTarget()")
     design = design if isinstance(design, Design) else Design(design)
     batch_size = math.ceil(_WEIGHTS_IN_A_BATCH / max(design.items, 10) ** 2)
