@@ -177,7 +177,7 @@ def test_a_workbook_is_read_from_its_likeliest_sheet():
         ("term,definition\n", {}, "no row with both"),
         ('[{"front": "a", "back": "b"}]', {}, "not a list of cards"),
         ("term,definition\na,b", {"answer": "back"}, 'no column "back"; pick one of "term", "definition"'),
-        ("a,b", {"encoding": "nonsense"}, "--encoding"),
+        ("a,b", {"encoding": "nonsense"}, 'encoding "nonsense"'),
         ("a\t" + "x" * 100_001, {}, "limit of 100,000 characters"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (workbook(Words=[["a", "b"]]), {"sheet": "Other"}, 'one of "Words"'),

@@ -46,6 +46,10 @@ SAVED = {
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "comment": CLEAN + "# the end\n",
     "joined files": CLEAN.replace("café", "item,time,correct,duration_ms\ncafé"),
+    "joined files with byte-order marks": CLEAN.replace("café", "\ufeffitem,time,correct,duration_ms\ncafé"),
+    "compact times": CLEAN.replace("2025-02-13 09:30:00", "202502130930").replace(
+        "2025-02-14 19:00:00", "202502141900"
+    ),
     "spaces": CLEAN.replace(",", " , "),
     "a space before a quote": CLEAN.replace(",2300.5", ', "2300.5"'),
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -145,6 +149,8 @@ HEADER = "item,time,correct\n"
         (HEADER + "1.69877E+12,2025-01-01,1\n", "line 2: item .* rounded by a spreadsheet"),
         ("item,time,Time,correct\n", 'both "time" and "Time"'),
         ("thing,time,correct\n", 'no item column .*"thing".*--column item=HEADER'),
+        ("Mot;Quand;Juste\na, b;1,5;oui\n", 'its columns are "Mot", "Quand", "Juste"'),
+        ("id," + HEADER + "1,a,2025-01-01 10:00,0\n1,a,2025-01-01 10:05,1\n", "line 3: id .* another outcome"),
         ("", "is empty"),
         ('{"item": 1, "time": "2025-01-01", "correct": 1}\n\n{"item": 1,\n', "line 3: this is not valid JSON"),
         ('{"item": 1, "time": "2025-01-01", "correct": 1}\n\n{"item": 1, "time": "x"}', 'line 3: time "x"'),
@@ -179,3 +185,12 @@ def test_real_logs_read_whole_and_without_remark(shared):
         log = read_log(path)
         assert log.answers["correct"].equals(pl.read_parquet(path)["correct"])
         assert not log.notices
+
+
+def test_a_header_that_says_utc_outranks_the_zone(read):
+    assert rows(read(CLEAN.replace("time", "Time (UTC)"), timezone="Asia/Tokyo")) == ROWS
+
+
+def test_a_zone_in_the_wrong_case_gets_its_spelling():
+    with pytest.raises(InputError, match="write Europe/Paris"):
+        ReadOptions(timezone="europe/paris")

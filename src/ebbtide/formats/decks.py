@@ -13,13 +13,12 @@ from ebbtide.formats import limits
 from ebbtide.formats.anki.recognise import Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
 from ebbtide.formats.media import link_media
-from ebbtide.formats.notices import quoted
 from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.splitting import TABLE_SUFFIXES, split_text
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
-from ebbtide.formats.workbooks import is_workbook, read_workbook
-from ebbtide.log.grid import Grid
+from ebbtide.formats.workbooks import read_workbook
+from ebbtide.log.grid import Grid, is_workbook
 from ebbtide.log.text import decode
 from ebbtide.study.deck import Deck
 
@@ -69,19 +68,16 @@ def _read(source: Source, file: str, options: DeckOptions) -> Deck:
     name = options.name or Path(file).stem
     if is_workbook(data):
         return _deck(name, *read_workbook(data, options, file))
-    return _deck(name, *_read_text(_decoded(data, options.encoding, file), options, file))
+    text, encoding = decode(data, file, options.encoding)
+    words, notices = _read_text(text, options, file)
+    if not (options.encoding or text.isascii() or encoding.lower().startswith("utf")):
+        notices.append(f"The text was read as {encoding}; if letters look wrong, save it as UTF-8 or pass --encoding.")
+    return _deck(name, words, notices)
 
 
 def _deck(name: str, words: WordList, notices: Sequence[str]) -> Deck:
     cards, _, missing = link_media(words.cards(), ())
     return Deck(name, cards, notices=(*notices, *words.notices(), *missing))
-
-
-def _decoded(data: bytes, encoding: str | None, file: str) -> str:
-    try:
-        return data.decode(encoding) if encoding else decode(data, file)
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{file} cannot be read as {quoted(str(encoding))} ({error}); check --encoding") from None
 
 
 def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:

@@ -9,7 +9,7 @@ from ebbtide.formats.columns import names_columns
 from ebbtide.formats.layout import Layout, find_layout, runs_on, unquoted_rows
 from ebbtide.formats.notices import at_lines
 from ebbtide.formats.options import DeckOptions, separator_name
-from ebbtide.log.grid import Grid, text_grid
+from ebbtide.log.grid import Grid, text_grid, without_separator_line
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 
@@ -19,8 +19,8 @@ _RULE = re.compile(r"\s*[-=_*]{3,}\s*")
 
 def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, list[str]]:
     """Split text into rows of cells. Also gives the separator used, and notices."""
-    if declared := re.match(r"sep=(.)\n", text):  # Excel's way of naming the separator
-        text, options = text[declared.end() - 1 :], replace(options, separator=options.separator or declared[1])
+    text, declared = without_separator_line(text)
+    options = replace(options, separator=options.separator or declared)
     sample, suffix = _sample(text), PurePath(file).suffix.lower()
     layout = find_layout(sample, options, is_table=bool(options.table) or suffix in TABLE_SUFFIXES)
     notices, table = list(layout.notices), options.table

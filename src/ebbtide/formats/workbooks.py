@@ -4,20 +4,12 @@ import io
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
-from ebbtide.formats.anki.recognise import ZIP
 from ebbtide.formats.columns import names_columns
 from ebbtide.formats.notices import listed, quoted
 from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
-from ebbtide.log.grid import Grid, workbook_grids
-
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-
-
-def is_workbook(data: bytes) -> bool:
-    """Tell a workbook from text."""
-    return data.startswith((ZIP, _OLD_WORKBOOK))
+from ebbtide.log.grid import ZIP, Grid, workbook_grids
 
 
 def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:

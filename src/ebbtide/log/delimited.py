@@ -8,23 +8,32 @@ import polars as pl
 
 from ebbtide.errors import InputError
 from ebbtide.log.escaping import unescape
-from ebbtide.log.grid import DELIMITERS, Grid, text_grid, workbook_grids
+from ebbtide.log.grid import Grid, text_grid, without_separator_line, workbook_grids
 from ebbtide.log.headers import count_known
 from ebbtide.log.source import Source
 from ebbtide.log.tables import check_width, distinct
 
+_DELIMITERS = "\t;,|"
 _HEADER_WITHIN = 100  # rows
 _HEAD_SIZE = 65_536  # characters
 
 
-def read_regular(data: bytes, name: str, chosen: Mapping[str, str]) -> Source | None:
-    """Read at Polars' speed a file as programs write them: UTF-8, the header first, and sound quoting."""
-    first_line = data[:_HEAD_SIZE].decode("utf-8-sig", errors="replace").partition("\n")[0]
-    delimiter, headers = _find_header(first_line, chosen)
-    if not delimiter or not _splits_alike(data, delimiter, headers):
+def read_delimited(text: str, name: str, chosen: Mapping[str, str]) -> Source:
+    """Read any text whose cells are set apart by commas, semicolons, tabs or bars."""
+    if source := _read_regular(text, name, chosen):
+        return source
+    text, declared = without_separator_line(text.replace("\ufeff", ""))  # joined files each bring a byte-order mark
+    delimiter = declared or _find_header(text[:_HEAD_SIZE], chosen)[0]
+    return _from_grid(text_grid(text, delimiter, name), name, chosen)
+
+
+def _read_regular(text: str, name: str, chosen: Mapping[str, str]) -> Source | None:
+    """Read at Polars' speed a file as programs write them, with the header first and sound quoting."""
+    delimiter, headers = _find_header(text[:_HEAD_SIZE].partition("\n")[0], chosen)
+    if count_known(headers, chosen) < 2 or not _splits_alike(text, delimiter, headers):
         return None
     try:
-        table = pl.read_csv(data, separator=delimiter, infer_schema=False, null_values="")
+        table = pl.read_csv(text.encode(), separator=delimiter, infer_schema=False, null_values="")
     except pl.exceptions.ComputeError:
         return None
 
@@ -32,14 +41,8 @@ def read_regular(data: bytes, name: str, chosen: Mapping[str, str]) -> Source | 
         breaks_in_cells = sum(int(cells.str.count_matches("\n", literal=True).sum()) for cells in table.head(row))
         return f"line {row + 2 + breaks_in_cells}"
 
-    cells = table.select(unescape(pl.all())) if b"'" in data else table
+    cells = table.select(unescape(pl.all())) if "'" in text else table
     return _without_fillers(Source(cells, name, locate, typed_by_hand=True))
-
-
-def read_delimited(text: str, name: str, chosen: Mapping[str, str]) -> Source:
-    """Read any text whose cells are set apart by commas, semicolons, tabs or bars."""
-    delimiter, _ = _find_header(text[:_HEAD_SIZE], chosen)
-    return _from_grid(text_grid(text, delimiter, name), name, chosen)
 
 
 def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
@@ -55,21 +58,21 @@ def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
     return _from_grid(best, f'{name} sheet "{best.sheet}"' if len(grids) > 1 else name, chosen)
 
 
-def _find_header(head: str, chosen: Mapping[str, str]) -> tuple[str | None, list[str]]:
+def _find_header(head: str, chosen: Mapping[str, str]) -> tuple[str, list[str]]:
     """Find the delimiter that makes a header of some line. Statistics on the rows could be misled by what they hold."""
     lines = head.splitlines()[:_HEADER_WITHIN]
-    splits = [(mark, next(csv.reader([line], delimiter=mark))) for line in lines for mark in DELIMITERS if mark in line]
-    delimiter, headers = max(splits, key=lambda split: count_known(split[1], chosen), default=(None, []))
-    return (delimiter, headers) if count_known(headers, chosen) > 1 else (None, [])
+    splits = [(mark, next(csv.reader([row], delimiter=mark))) for row in lines for mark in _DELIMITERS if mark in row]
+    return max(splits, key=lambda split: count_known(split[1], chosen), default=(",", []))
 
 
-def _splits_alike(data: bytes, delimiter: str, headers: Sequence[str]) -> bool:
+def _splits_alike(text: str, delimiter: str, headers: Sequence[str]) -> bool:
     """Tell whether Polars would find the same cells as `text_grid`."""
     return (
         len(set(headers)) == len(headers)
         and all(header and header.isprintable() and header == header.strip() for header in headers)
-        and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n"))
-        and (b'"' not in data or f'{delimiter} "'.encode() not in data)
+        and ("\r" not in text or text.count("\r") == text.count("\r\n"))
+        and ('"' not in text or f'{delimiter} "' not in text)
+        and "\ufeff" not in text
     )
 
 

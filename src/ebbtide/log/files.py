@@ -11,16 +11,16 @@ from typing import Any
 import polars as pl
 
 from ebbtide.errors import InputError
-from ebbtide.log.delimited import read_delimited, read_regular, read_workbook
+from ebbtide.log.delimited import read_delimited, read_workbook
+from ebbtide.log.grid import is_workbook
 from ebbtide.log.source import Source
 from ebbtide.log.tables import from_records
 from ebbtide.log.text import decode
 
 _COLUMNAR = {b"PAR1": pl.read_parquet, b"ARROW1": pl.read_ipc}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 
 
 def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
@@ -38,13 +38,11 @@ def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
                 raise InputError(f"{name} is damaged or incomplete ({error}); export it again") from None
     if data.startswith(_COMPRESSED):
         raise InputError(f"{name} is compressed; unpack it first")
-    if data.startswith(_WORKBOOKS):
+    if is_workbook(data):
         return read_workbook(data, name, chosen)
-    if not _JSON.match(data) and (source := read_regular(data, name, chosen)):
-        return source
-    text = decode(data, name)
-    if _JSON.match(encoded := text.encode()) or (text and path.suffix.lower() in _JSON_SUFFIXES):
-        return _read_json(encoded, name)
+    text, _ = decode(data, name)
+    if _JSON.match(text) or (text and path.suffix.lower() in _JSON_SUFFIXES):
+        return _read_json(text.encode(), name)
     return read_delimited(text, name, chosen)
 
 

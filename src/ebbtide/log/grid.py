@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from ebbtide.errors import InputError
 
-DELIMITERS = ",;\t|"
-
-_SEPARATOR_LINE = re.compile(r"sep=(.)\r?\n")  # Excel's way of declaring the delimiter
-_SAMPLE_CHARACTERS = 20_000
+ZIP = b"PK\x03\x04"
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
 class Grid(NamedTuple):
@@ -22,21 +20,17 @@ class Grid(NamedTuple):
     sheet: str = ""
 
 
-def find_delimiter(text: str) -> str:
-    """Tell which of `DELIMITERS` separates the cells; a comma if none does."""
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect(text[:_SAMPLE_CHARACTERS], delimiters=DELIMITERS)
-    return (dialect and dialect.delimiter) or ","
+def without_separator_line(text: str) -> tuple[str, str | None]:
+    """Blank the line such as `sep=;` by which Excel declares a delimiter, and return that delimiter too."""
+    declared = re.match(r"sep=(.)(?=[\r\n])", text)
+    return (text[declared.end() :], declared[1]) if declared else (text, None)
 
 
-def text_grid(text: str, delimiter: str | None = None, name: str = "the file") -> Grid:
-    """Split CSV or TSV text into cells, finding the delimiter unless it is given."""
+def text_grid(text: str, delimiter: str, name: str) -> Grid:
+    """Split CSV or TSV text into cells."""
     grid, line = Grid([], []), 1
-    if declared := _SEPARATOR_LINE.match(text):
-        text, delimiter = "\n" + text[declared.end() :], declared[1]
     lines = io.StringIO(text, newline="").readlines()
-    split = partial(csv.reader, delimiter=delimiter or find_delimiter(text), skipinitialspace=True)
+    split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
     reader = split(lines)
     try:
         for row in reader:
@@ -51,7 +45,12 @@ def text_grid(text: str, delimiter: str | None = None, name: str = "the file") -
     return grid
 
 
-def workbook_grids(data: bytes, name: str = "the file") -> list[Grid]:
+def is_workbook(data: bytes) -> bool:
+    """Tell a workbook from text."""
+    return data.startswith((ZIP, _OLD_WORKBOOK))
+
+
+def workbook_grids(data: bytes, name: str) -> list[Grid]:
     """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point."""
     import fastexcel
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import polars as pl
 
 from ebbtide.log.dates import read_dates
-from ebbtide.log.headers import SECONDS_IN
+from ebbtide.log.headers import SECONDS_IN, plain
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column
@@ -18,8 +18,9 @@ _CLOCK = pl.Datetime("us")
 _DAY = 86_400_000_000  # microseconds
 _EARLIEST, _LATEST = -25_567 * _DAY, 84_006 * _DAY  # the years 1900 and 2200
 
-# From 1973 to 2200 a count since 1970 shows its unit by its size. The keys are microseconds in that unit.
-_EPOCHS = {unit: (1e14 / unit, _LATEST / unit) for unit in (1e6, 1e3, 1.0, 1e-3)}
+# From 1980 to 2200 a count since 1970 shows its unit by its size, and cannot be a date written like 202502131430.
+# The keys are microseconds in that unit.
+_EPOCHS = {unit: (3652 * _DAY / unit, _LATEST / unit) for unit in (1e6, 1e3, 1.0, 1e-3)}
 _SPREADSHEET_DAYS = (29_221, 73_051)  # 1980 to 2100
 _SPREADSHEET_1970 = 25_569
 
@@ -33,6 +34,8 @@ _NO_UNIT = (
 
 def read_times(column: Column, options: ReadOptions, learners: pl.Series | None = None) -> pl.Series:
     """Read a time for every row. `learners` helps to place times in the hour that the clocks repeat."""
+    if plain(column.values.name).endswith("utc"):
+        options = replace(options, timezone="UTC")
     times = _read_any(column, options)
     if times.has_nulls():
         column.refuse(times.is_null(), "is missing; every row needs one")
@@ -50,7 +53,7 @@ def with_dates(times: Column, dates: Column) -> Column:
     if not clock.str.contains(r"^\d{1,2}:\d\d").any():
         return times
     day = read_text(dates).str.strip_chars().str.replace(r"[ T]00:00:00[.0]*$", "")
-    return replace(times, values=day + " " + clock)
+    return replace(times, values=(day + " " + clock).alias(times.values.name))
 
 
 def _read_any(column: Column, options: ReadOptions) -> pl.Series:
@@ -115,9 +118,9 @@ def _read_mixed(column: Column, options: ReadOptions) -> pl.Series:
         return _from_count(numbers, SECONDS_IN[column.name] * 1e6)
     refuse_rounded(column, text)
     compact = text.str.replace(
-        r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$", "$1-$2-$3 $4:$5:$6$7"
+        r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?(Z|[+-]\d{4})?)?$", "$1-$2-$3 $4:$5:$6$7"
     )
-    clocks, offsets = read_dates(column, compact.str.strip_suffix(" ::"), options.date_order)
+    clocks, offsets = read_dates(column, compact.str.replace(r" ::$|:(Z|[+-]\d{4})?$", "$1"), options.date_order)
     # A spreadsheet's days are only precise to the millisecond.
     days = numbers.set(~numbers.is_between(*_SPREADSHEET_DAYS), None)
     clocks = clocks.fill_null(_from_count(((days - _SPREADSHEET_1970) * 86_400_000).round(), 1000).cast(_CLOCK))

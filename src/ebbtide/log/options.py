@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from ebbtide.errors import InputError
 
@@ -27,7 +27,9 @@ class ReadOptions:
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(f'the date order "{self.date_order}" is not known; use dmy, mdy or ymd')
         if self.timezone != "UTC" and not _is_zone(self.timezone):
-            raise InputError(f'the time zone "{self.timezone}" is not known; use a name like Europe/Paris, or UTC')
+            spelt = next((zone for zone in available_timezones() if zone.lower() == self.timezone.lower()), None)
+            remedy = f"write {spelt}" if spelt and _is_zone(spelt) else "use a name like Europe/Paris, or UTC"
+            raise InputError(f'the time zone "{self.timezone}" is not known; {remedy}')
 
 
 def _is_zone(name: str) -> bool:

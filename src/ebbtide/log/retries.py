@@ -41,11 +41,12 @@ def _find_firsts(answers: pl.DataFrame, ids: Column) -> pl.Series | None:
         return None
 
     # A column of learners or cards that happens to be called "id" must not wipe out most of a log.
-    item, cue, time = (pl.col(name).gather("first") for name in ("item", "cue", "time"))
-    unlike = (item != pl.col("item")) | (cue != pl.col("cue")) | ((time - pl.col("time")).abs() > _LATEST_RETRY)
+    alike, time = pl.col("item", "cue", "correct"), pl.col("time")
+    unlike = pl.any_horizontal(alike.ne_missing(alike.gather("first")))
+    unlike |= (time.gather("first") - time).abs() > _LATEST_RETRY
     ids.refuse(
         rows.select(unlike).to_series(),
-        "was already used for an answer to another card or on another day; "
+        "was already used for an answer to another card, with another outcome or on another day; "
         "give each answer its own id, or ignore the column with --column id=",
     )
     return rows["first"]

@@ -2,16 +2,18 @@
 
 from ebbtide.errors import InputError
 
+# No spreadsheet or editor of today saves in these, and a short word list in a common encoding can resemble them.
+_RARE = ("mac-turkish", "mac-latin2", "mac-iceland", "cp852", "cp857", "cp862", "latin3", "latin4", "latin6", "latin8")
 
-def decode(data: bytes, name: str = "the file") -> str:
-    """Decode text in whichever encoding it was saved, without its byte-order mark."""
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """Return the text and its encoding, which is worked out unless it is given."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_RARE)["encoding"]
     if encoding is None:
-        raise InputError(f"{name} is not text; save it as CSV in UTF-8")
+        raise InputError(f"{name} is not text, or holds control characters; save it as CSV in UTF-8")
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name} line {line}: the text is not valid {encoding}; save it as UTF-8") from None
+        return data.decode(encoding), encoding
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f'{name} cannot be read in the encoding "{encoding}" ({error}); save it as UTF-8') from None

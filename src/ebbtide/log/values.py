@@ -22,8 +22,10 @@ def _labels(meanings: Mapping[int, str]) -> dict[str, int]:
 
 _TRUTHS = _labels(
     {
-        1: "1 true t yes y correct right pass passed success ✓ ✔ wahr vrai verdadero verdadeiro vero waar ja oui sí si",
-        0: "0 false f no n incorrect wrong fail failed failure ✗ ✘ falsch faux falso onwaar nein nee non",
+        1: "1 true t yes y correct right pass passed success ✓ ✔ wahr vrai verdadero verdadeiro vero waar ja oui sí si "
+        "sim richtig juste correcto",
+        0: "0 false f no n incorrect wrong fail failed failure ✗ ✘ falsch faux falso onwaar nein nee non "
+        "não incorrecto",
     }
 )
 _GRADES = _labels({0: "0 manual", 1: "1 again", 2: "2 hard", 3: "3 good", 4: "4 easy"})

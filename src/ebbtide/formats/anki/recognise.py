@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ebbtide.formats import limits
+from ebbtide.log.grid import ZIP
 
 Source = Path | bytes
 
-ZIP, SQLITE = b"PK\x03\x04", b"SQLite format 3\0"
+SQLITE = b"SQLite format 3\0"
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
 """The member that holds the collection, in each generation of package."""
 
