@@ -64,6 +64,14 @@ def test_quizlets_separators_are_found(between_cards):
         ("\ta\tx\n\tb\ty", [("a", "x"), ("b", "y")]),
         ('a\t"To be,\nor not"\nb\tx\ny', [("a", '"To be,\nor not"'), ("b", "x\ny")]),
         ("NA\tnull\n007\t1.50", [("NA", "null"), ("007", "1.50")]),
+        ("犬\u3000いぬ\n猫\u3000ねこ", [("犬", "いぬ"), ("猫", "ねこ")]),
+        ("a\tone\n\ntwo\n\nb\tx", [("a", "one\n\ntwo"), ("b", "x")]),
+        ("<html>\tthe root\n<p>\ta paragraph", [("<html>", "the root"), ("<p>", "a paragraph")]),
+        ("#tags: a list\tEtiketten\nb\tx", [("#tags: a list", "Etiketten"), ("b", "x")]),
+        ("die Bedeutung\tmeaning\nder Hund\tdog", [("die Bedeutung", "meaning"), ("der Hund", "dog")]),
+        ("Kapitel\tchapter\nHund\tdog", [("Kapitel", "chapter"), ("Hund", "dog")]),
+        ("Q: 2, squared?\nA: 4\n\nQuestion: Why?\nAnswer: So:\nno", [("2, squared?", "4"), ("Why?", "So:\nno")]),
+        ("| Term | Meaning |\n|:---|---|\n| uno | one |\n| dos | two |", [("uno", "one"), ("dos", "two")]),
         ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
         ("```\nuno\tone\n```\n", [("uno", "one")]),
     ],
@@ -221,3 +229,27 @@ def test_any_text_gives_distinct_cards_or_a_message(text, file):
     except InputError:
         return
     assert len({(card.item, card.cue) for card in deck.cards if card.question and card.answer}) == len(deck.cards) > 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Spanish,Gender,English\nperro,m,dog",
+        "Page,Spanish,English\n7,perro,dog",
+        "Spanish,English,Source\nperro,dog,book",
+        "Chapter,Word,English\n7,perro,dog",
+        "Lesson,Galician,English\n7,perro,dog",
+        "Word,Part of speech,Gloss\nperro,noun,dog",
+    ],
+)
+def test_a_column_of_remarks_is_not_taken_for_a_side(read, text):
+    assert pairs(read(text, "deck.csv")) == [("perro", "dog")]
+
+
+def test_a_guessed_encoding_is_named_and_the_option_decides(read):
+    german = "Straße;street\nMädchen;girl\n"
+    deck = read(german.encode("cp1252"))
+    assert pairs(deck) == [("Straße", "street"), ("Mädchen", "girl")]
+    assert noticed(deck, "--encoding")
+    assert not noticed(read(german), "--encoding")
+    assert pairs(read("狗\tdog".encode("gbk"), encoding="gbk")) == [("狗", "dog")]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ebbtide.study.deck import Card
+from ebbtide.study.deck import Card, word_pair
 from ebbtide.study.grading import AnswerKey, Segment, comparable, grade
 
 
@@ -30,6 +30,7 @@ CORRECT = """
     large | big / large    large, big | big; large    walk | (to) go; (to) walk
     big/large | big / large    bank | bank (river; money)    2 | 2; -2    he | he / she
     Fe3+ | Fe³⁺    Fe^3+ | Fe³⁺    SO4 2- | SO₄²⁻    5 km2 | 5 km²    F = ma | F = ma (Newton)    b | B    كتاب | کتاب
+    b12 | B12    vitamin b6 | Vitamin B6    ww2 | WW2    h1n1 | H1N1    y a-t-il | Y a-t-il    say "hi" | Say "hi."
 """
 CLOSE = """
     cafe | café    ano | año    café | cafe    élève | élevé    strasse | Straße    Masse | Maße    schoen | schön
@@ -50,7 +51,7 @@ WRONG = """
     C | C++    C | C#    x < y | x > y    x = y | x ≠ y    ab | a-b    f(x) | f'(x)    Na | Na+    100 | $100
     Ca | Ca(OH)2    2 | 2 (x + 1)    f | f(x)    iron oxide | iron (III) oxide    1 | (1; 2)    v = d | v = d / t
     Co | CO    CO | Co    co | CO    nacl | NaCl
-    h2o | H2O    na | Na    ca(oh)2 | Ca(OH)2    it is co2 | it is CO2
+    o2 | O2    c6h12o6 | C6H12O6    h2o | H2O    na | Na    ca(oh)2 | Ca(OH)2    it is co2 | it is CO2
     MW | mW    mw | MW    5 Mg | 5 mg    5 mb | 5 MB    M | m
     M/S | m/s    PH | pH    ω | Ω    f = ma | F = ma    aa | Aa
     e = mc^2 | E = mc²    Louis XVII | Louis XVIII    NaCI | NaCl    5 mol | 5 mmol    m | m / s
@@ -151,3 +152,8 @@ def test_an_option_that_shares_an_alternative_or_a_prompt_is_also_right():
 
 def test_options_that_look_alike_compare_equal():
     assert comparable("The  Cafe\u0301.") == comparable("the café") != comparable("the cafe")
+
+
+def test_a_word_of_the_other_language_does_not_make_a_right_answer_wrong():
+    cards = [*word_pair("grand", "grand", "big; large"), *word_pair("large", "large", "wide")]
+    assert AnswerKey(cards).grade(cards[0], "large").verdict == "correct"

@@ -8,19 +8,19 @@ from ebbtide.formats.notices import listed, quoted
 
 _QUESTION = (
     "question|term|front|prompt|word|expression|phrase|vocab|vocabulary|q|side 1|side a|source|stimulus|cue|concept"
-    "|kanji|hanzi|character|country|begriff|frage|vorderseite|wort|terme|mot|recto|término|pregunta|palabra|anverso"
+    "|kanji|hanzi|character|country|state|element|begriff|frage|vorderseite|wort|terme|mot|recto|término|pregunta|palabra|anverso"
     "|termo|pergunta|domanda|parola|vraag|термин|вопрос|слово|単語|問題|问题|单词|단어"
 )
 _PLAINLY_ANSWER = "answer|definition|translation|meaning"
 _ANSWER = (
-    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|antwort|rückseite|bedeutung|übersetzung|définition"
-    "|réponse|traduction|verso|definición|respuesta|traducción|significado|reverso|definição|resposta|tradução"
-    "|risposta|antwoord|определение|ответ|перевод|意味|答え|答案|释义|뜻"
+    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|symbol|antwort|rückseite|bedeutung"
+    "|übersetzung|définition|réponse|traduction|verso|definición|respuesta|traducción|significado|reverso|definição"
+    "|resposta|tradução|risposta|antwoord|определение|ответ|перевод|意味|答え|答案|释义|뜻"
 )
 _LANGUAGES = [
     re.compile(names)
     for names in (
-        "english|englisch|anglais|inglés|inglês|inglese|engels|английский|英語|英语",
+        "english|englisch|anglais|inglés|inglês|inglese|engels|angielski|английский|英語|英语",
         "spanish|español|espanol|spanisch|espagnol",
         "french|français|francais|französisch|francés",
         "german|deutsch|allemand|alemán",
@@ -32,12 +32,16 @@ _LANGUAGES = [
         "chinese|mandarin|中文",
         "korean|한국어",
         "latin|latein",
+        "polish|polski",
         *("arabic", "czech", "danish", "finnish", "greek", "hebrew", "hindi", "hungarian", "indonesian", "norwegian"),
-        *("persian", "polish", "romanian", "swahili", "swedish", "thai", "turkish", "ukrainian", "vietnamese", "welsh"),
+        *("persian", "romanian", "swahili", "swedish", "thai", "turkish", "ukrainian", "vietnamese", "welsh"),
     )
 ]
 _NUMBERING = re.compile(r"id|no|nr|num|number|index|row|#|№")
-_REMARKS = re.compile(r"tags?|deck|notes?|examples?|sentence|hint|reading|pinyin|synonyms?|category")
+_REMARKS = re.compile(
+    "tags?|deck|notes?|examples?|sentence|hint|reading|pinyin|romaji|pronunciation|ipa|synonyms?|category|chapter|unit"
+    "|lesson|lektion|kapitel|level|week|topic|gender|article|plural|part of speech|pos|type"
+)
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 CARD_FIELDS = ("typed", "question_html", "answer_html", "question_media", "answer_media", "suspended", "optional")
@@ -69,7 +73,7 @@ def _kind(name: str) -> str | None:
     if _is(_ANSWER, name):
         return "answer"
     if _REMARKS.fullmatch(name):
-        return name
+        return "remark"
     return next((language.pattern for language in _LANGUAGES if language.fullmatch(name)), None)
 
 
@@ -79,7 +83,9 @@ def names_columns(row: list[str]) -> bool:
     kinds = [kind for kind in map(_kind, names) if kind]
     if len(kinds) > 1:
         return len(set(kinds)) > 1
-    return len(names) > 1 and any(_is(_PLAINLY_ANSWER, name) for name in names[1:]) and "".join(row).isascii()
+    text = "".join(row).strip()
+    is_foreign = not text.isascii() or re.match("[a-z]{1,3}[ ']", text)  # as in `die Bedeutung, meaning`
+    return not is_foreign and any(_is(_PLAINLY_ANSWER, name) for name in names[1:])
 
 
 def heads_numbers(rows: list[list[str]]) -> bool:
@@ -101,12 +107,8 @@ def assign(header: dict[int, str], question: str | int | None, answer: str | int
     content = {at: name for at, name in free.items() if not _NUMBERING.fullmatch(name)}
     if len(content) >= chosen.count(None):
         free = content
-    # Named columns are claimed before the others are given out in order.
-    for fits in ((_QUESTION, _ANSWER), (".*", ".*")):
-        for side, words in enumerate(fits):
-            if chosen[side] is None:
-                chosen[side] = _claim(free, words)
-    first, second = chosen
+    first, second = _sides(chosen, free)
+    free = {at: name for at, name in free.items() if at not in (first, second)}
     if first is None or second is None or first == second:
         raise InputError(f"{file} needs one column of terms and another of definitions; check --separator")
     return Columns(first, second, fields, _cue_labels(free))
@@ -122,14 +124,21 @@ def _fields(names: dict[int, str], *, has_question: bool) -> dict[str, int]:
     return {name: positions[name] for name in wanted if name in positions}
 
 
-def _claim(free: dict[int, str], words: str) -> int | None:
-    """Take the column with the likeliest of some names; `words` lists the likeliest first."""
-    for word in words.split("|"):
-        for at, name in free.items():
-            if _is(word, name):
-                del free[at]
-                return at
-    return None
+def _sides(chosen: list[int | None], free: dict[int, str]) -> list[int | None]:
+    """Fill the sides left open: by their names, else with languages, else in order with remarks last."""
+    named = [_named(free, _QUESTION), _named(free, _ANSWER)]
+    languages = [at for at, name in free.items() if any(language.fullmatch(name) for language in _LANGUAGES)]
+    if len(languages) > 1 and None in named:  # in `Spanish, English, Source` the last is no side
+        named = [None, None]
+    sides = [name if choice is None else choice for choice, name in zip(chosen, named, strict=True)]
+    rest = sorted(free.keys() - sides, key=lambda at: (at not in languages, bool(_REMARKS.fullmatch(free[at])), at))
+    others = iter(sorted(rest[: sides.count(None)]))
+    return [next(others, None) if side is None else side for side in sides]
+
+
+def _named(names: dict[int, str], words: str) -> int | None:
+    """Find the column with the likeliest of some names; `words` lists the likeliest first."""
+    return next((at for word in words.split("|") for at, name in names.items() if _is(word, name)), None)
 
 
 def _find(wanted: str | int, header: dict[int, str], file: str) -> int:

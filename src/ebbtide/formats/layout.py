@@ -12,7 +12,8 @@ _PUNCTUATION = {",": (1.4, 0.6), ";": (1.4, 0.7), "|": (1.5, 1.5), ":": (0.8, 0.
 _FAIR, _DELIBERATE = 0.8, 1.5
 # What people make up as a separator: a spaced dash, a run of symbols, a marker such as <sep>, or a wide gap.
 _MADE_UP = re.compile(
-    r" [-–—=:~|/>→]+ |\|[^\w\s]*\||;{2,}|[-=:~#@$%^&*+<>/\\_§¦→]{2,}|[~@§¦→，；：]|<\w+>|\{\w+\}|\[[A-Z]+\]| {2,}"
+    r" [-–—=:~|/>→]+ |\|[^\w\s]*\||;{2,}|[-=:~#@$%^&*+<>/\\_§¦→]{2,}|[~@§¦→，；：]|<\w+>|\{\w+\}|\[[A-Z]+\]"
+    r"| {2,}|\u3000"
 )
 _MOST_MADE_UP = 6
 _WITH_HEADER = 4
@@ -130,7 +131,7 @@ def _evidence(row: str, separator: str) -> float:
     if not (term.strip() and definition.strip()):
         return 0
     if separator not in _PUNCTUATION:
-        return _DELIBERATE if separator.strip(" ") else _DELIBERATE / 3
+        return _DELIBERATE if separator.strip(" \u3000") else _DELIBERATE / 3
     bare, spaced = _PUNCTUATION[separator]
     in_number = term[-1].isdigit() and definition[0].isdigit() and separator in ",:-"
     return spaced if definition[0] == " " or in_number else bare

@@ -9,6 +9,8 @@ import polars as pl
 
 from ebbtide.formats.anki.recognise import is_anki
 from ebbtide.log import reader
+from ebbtide.log.dataset import is_dataset
+from ebbtide.log.files import holds_log
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.schema import Log
 
@@ -26,6 +28,11 @@ def read_any_log(source: Any, options: ReadOptions) -> Log:
         notices.append(f'{path.name} holds no answers; export it with "Include scheduling information" ticked.')
     log = reader.read_log(answers.drop("kind"), options)
     return replace(log, original=answers, notices=(*notices, *log.notices))
+
+
+def is_log(path: Path, encoding: str | None = None) -> bool:
+    """Tell a file or folder of answers from a deck. An Anki file, which holds both, counts as a deck."""
+    return is_dataset(path) or (_anki_file(path) is None and holds_log(path, encoding))
 
 
 def with_card_text(ranking: pl.DataFrame, source: Any) -> pl.DataFrame:

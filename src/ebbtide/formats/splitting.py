@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import PurePath
 
 from ebbtide.formats.columns import names_columns
@@ -15,12 +15,16 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 
 _SAMPLE_CHARACTERS = 30_000
 _RULE = re.compile(r"\s*[-=_*]{3,}\s*")
+_MARKDOWN_RULE = re.compile(r"[ |:]*---[-|: ]*")
+_LABEL = re.compile(r"^(?=(?:q|question|a|answer):(?: |$))(.)[a-z]*:", re.IGNORECASE | re.MULTILINE)
 
 
 def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, list[str]]:
     """Split text into rows of cells. Also gives the separator used, and notices."""
     text, declared = without_separator_line(text)
     options = replace(options, separator=options.separator or declared)
+    if not (options.separator or options.card_separator) and (labelled := _split_labelled(text)):
+        return labelled, "", ["Lines with Q: and A: were read as the two sides; pass --separator if that is wrong."]
     sample, suffix = _sample(text), PurePath(file).suffix.lower()
     layout = find_layout(sample, options, is_table=bool(options.table) or suffix in TABLE_SUFFIXES)
     notices, table = list(layout.notices), options.table
@@ -31,7 +35,20 @@ def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, l
             sample, layout.separator, suffix, notices
         )
     grid = _split_cells(text, layout.separator, file) if table else _split_pairs(text, layout, notices)
+    if layout.separator == "|" and len(grid.rows) > 1 and _MARKDOWN_RULE.fullmatch("|".join(grid.rows[1])):
+        del grid.rows[1], grid.lines[1]
     return grid, layout.separator, notices
+
+
+def _split_labelled(text: str) -> Grid | None:
+    """Read a text in which lines that open with `Q:` and `A:` take turns."""
+    before, *parts = _LABEL.split(text)
+    labels, sides = "".join(parts[::2]).upper(), parts[1::2]
+    if not labels or before.strip() or labels != "QA" * (len(labels) // 2):
+        return None
+    rows = [list(pair) for pair in zip(sides[::2], sides[1::2], strict=True)]
+    heights = ("".join(row).count("\n") for row in rows[:-1])
+    return Grid(rows, list(accumulate(heights, initial=before.count("\n") + 1)))
 
 
 def _sample(text: str) -> str:
@@ -98,17 +115,20 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
     """Split by Quizlet's rules: at the first separator, and a piece without one continues the definition."""
     separator, between = layout.separator, layout.card_separator
     grid, line, continued = Grid([], []), 1, []
+    passed: list[str] = []  # blank lines and rules, which belong to a definition only if it goes on below them
     for piece in re.split(r"\n[ \t]*\n", text) if between == "\n\n" else text.split(between):
         start, line = line, line + piece.count("\n") + between.count("\n")
         if not piece.replace(separator, "").strip() or _RULE.fullmatch(piece):
+            passed.append(piece.replace(separator, "").strip())
             continue
         parts = piece.lstrip("\n").split(separator, 1)
         if (len(parts) == 1 or runs_on(piece, separator, between)) and grid.rows and len(grid.rows[-1]) > 1:
-            grid.rows[-1].append(piece.rstrip())
+            grid.rows[-1] += [*passed, piece.rstrip()]
             continued.append(start)
         else:
             grid.rows.append(parts)
             grid.lines.append(start)
+        passed.clear()
     for row in grid.rows:
         if len(row) > 2:
             row[1:] = [between.join(row[1:])]

@@ -14,7 +14,7 @@ from ebbtide.log.source import Source
 from ebbtide.log.tables import check_width, distinct
 
 _DELIMITERS = "\t;,|"
-_HEADER_WITHIN = 100  # rows
+HEADER_WITHIN = 100  # rows
 _HEAD_SIZE = 65_536  # characters
 
 
@@ -23,13 +23,13 @@ def read_delimited(text: str, name: str, chosen: Mapping[str, str]) -> Source:
     if source := _read_regular(text, name, chosen):
         return source
     text, declared = without_separator_line(text.replace("\ufeff", ""))  # joined files each bring a byte-order mark
-    delimiter = declared or _find_header(text[:_HEAD_SIZE], chosen)[0]
+    delimiter = declared or find_header(text, chosen)[0]
     return _from_grid(text_grid(text, delimiter, name), name, chosen)
 
 
 def _read_regular(text: str, name: str, chosen: Mapping[str, str]) -> Source | None:
     """Read at Polars' speed a file as programs write them, with the header first and sound quoting."""
-    delimiter, headers = _find_header(text[:_HEAD_SIZE].partition("\n")[0], chosen)
+    delimiter, headers = find_header(text[:_HEAD_SIZE].partition("\n")[0], chosen)
     if count_known(headers, chosen) < 2 or not _splits_alike(text, delimiter, headers):
         return None
     try:
@@ -48,7 +48,7 @@ def _read_regular(text: str, name: str, chosen: Mapping[str, str]) -> Source | N
 def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
     """Read the sheet that looks most like a log."""
     grids = workbook_grids(data, name) or [Grid([], [])]
-    scores = [max((count_known(row, chosen) for row in grid.rows[:_HEADER_WITHIN]), default=0) for grid in grids]
+    scores = [max((count_known(row, chosen) for row in grid.rows[:HEADER_WITHIN]), default=0) for grid in grids]
     best, *rivals = (grid for grid, score in zip(grids, scores, strict=True) if score == max(scores))
     if rivals and max(scores) > 1:
         raise InputError(
@@ -58,9 +58,9 @@ def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
     return _from_grid(best, f'{name} sheet "{best.sheet}"' if len(grids) > 1 else name, chosen)
 
 
-def _find_header(head: str, chosen: Mapping[str, str]) -> tuple[str, list[str]]:
+def find_header(text: str, chosen: Mapping[str, str]) -> tuple[str, list[str]]:
     """Find the delimiter that makes a header of some line. Statistics on the rows could be misled by what they hold."""
-    lines = head.splitlines()[:_HEADER_WITHIN]
+    lines = text[:_HEAD_SIZE].splitlines()[:HEADER_WITHIN]
     splits = [(mark, next(csv.reader([row], delimiter=mark))) for row in lines for mark in _DELIMITERS if mark in row]
     return max(splits, key=lambda split: count_known(split[1], chosen), default=(",", []))
 
@@ -95,7 +95,7 @@ def _without_fillers(source: Source) -> Source:
 def _from_grid(grid: Grid, name: str, chosen: Mapping[str, str]) -> Source:
     if not grid.rows:
         raise InputError(f"{name} is empty; a log needs a header, such as item,time,correct")
-    scores = [count_known(row, chosen) for row in grid.rows[:_HEADER_WITHIN]]
+    scores = [count_known(row, chosen) for row in grid.rows[:HEADER_WITHIN]]
     top = scores.index(max(scores)) if max(scores) > 1 else 0
     headers, rows, lines = grid.rows[top], grid.rows[top + 1 :], grid.lines[top + 1 :]
     if max(scores) < 2:  # no log at all, as the search for its columns will say

@@ -11,8 +11,9 @@ from typing import Any
 import polars as pl
 
 from ebbtide.errors import InputError
-from ebbtide.log.delimited import read_delimited, read_workbook
-from ebbtide.log.grid import is_workbook
+from ebbtide.log.delimited import HEADER_WITHIN, find_header, read_delimited, read_workbook
+from ebbtide.log.grid import is_workbook, workbook_grids
+from ebbtide.log.headers import names_log
 from ebbtide.log.source import Source
 from ebbtide.log.tables import from_records
 from ebbtide.log.text import decode
@@ -25,11 +26,7 @@ _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 
 def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
     """Read the table in a file. `chosen` holds the headers that the user named, which help to find it."""
-    name = str(path)
-    try:
-        data = path.expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror}") from None
+    name, data = str(path), _read_bytes(path)
     for signature, read in _COLUMNAR.items():
         if data.startswith(signature):
             try:
@@ -44,6 +41,24 @@ def read_file(path: Path, chosen: Mapping[str, str]) -> Source:
     if _JSON.match(text) or (text and path.suffix.lower() in _JSON_SUFFIXES):
         return _read_json(text.encode(), name)
     return read_delimited(text, name, chosen)
+
+
+def holds_log(path: Path, encoding: str | None = None) -> bool:
+    """Tell a log from another table, by its kind of file or else by its header."""
+    data = _read_bytes(path)
+    if data.startswith(tuple(_COLUMNAR)) or path.suffix.lower() in _JSON_SUFFIXES:
+        return True
+    if is_workbook(data):
+        return any(names_log(row) for grid in workbook_grids(data, str(path)) for row in grid.rows[:HEADER_WITHIN])
+    text, _ = decode(data, str(path), encoding)
+    return names_log(find_header(text, {})[1])
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
 
 
 def _read_json(text: bytes, name: str) -> Source:

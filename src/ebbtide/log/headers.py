@@ -39,6 +39,9 @@ _SPELLINGS = {
 SECONDS_IN = {"time_s": 1.0, "time_ms": 0.001, "time_hours": 3600.0, "time_days": 86400.0}
 """The names under which `time` is a count of one unit, from any start."""
 
+REQUIRED = {"item": {"item"}, "time": {"time", *SECONDS_IN}, "correct": {"correct", "grade", "format"}}
+"""What every log needs, and the columns that can supply it."""
+
 _STANDS_FOR = dict.fromkeys(SECONDS_IN, "time") | {"duration_s": "duration_ms"}
 
 
@@ -56,6 +59,12 @@ def count_known(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """Count the log's columns that a row names; the header is the row that names most."""
     keys = set(map(plain, cells)) - {""}
     return len(keys & _KNOWN.union(map(plain, chosen.values())))
+
+
+def names_log(cells: Sequence[str]) -> bool:
+    """Tell whether a row names all that a log needs."""
+    keys = set(map(plain, cells))
+    return all(any(keys.intersection(_KEYS[name]) for name in ways) for ways in REQUIRED.values())
 
 
 def match_headers(headers: Sequence[str], chosen: Mapping[str, str], source: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ebbtide.errors import InputError
 from ebbtide.log import values
 from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
 from ebbtide.log.files import read_file
-from ebbtide.log.headers import SECONDS_IN, list_headers, match_headers, plain
+from ebbtide.log.headers import REQUIRED, SECONDS_IN, list_headers, match_headers, plain
 from ebbtide.log.instants import read_times, with_dates
 from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
 from ebbtide.log.outcomes import read_outcomes
@@ -20,7 +20,6 @@ from ebbtide.log.schema import SCHEMA, Log, with_defaults
 from ebbtide.log.source import Column, Source
 from ebbtide.log.tables import as_table
 
-_REQUIRED = {"item": {"item"}, "time": {"time", *SECONDS_IN}, "correct": {"correct", "grade", "format"}}
 _ANKI_RATINGS = ("reviewrating", "ease")
 
 
@@ -69,7 +68,7 @@ def check_rows(source: Source, options: ReadOptions) -> tuple[Log, Source]:
 def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
     present = source.table.columns
     headers = match_headers(present, chosen, source.name)
-    for name, ways in _REQUIRED.items():
+    for name, ways in REQUIRED.items():
         if ways.isdisjoint(headers):
             raise InputError(
                 f"{source.name} has no {name} column ({list_headers(present)}); "
@@ -132,7 +131,7 @@ def _read_columns(columns: Mapping[str, Column], source: Source, options: ReadOp
             read[name] = values.read_text(column)
         elif name in ("duration_ms", "duration_s"):
             read["duration_ms"] = values.read_durations(column)
-    times = next(column for name, column in columns.items() if name in _REQUIRED["time"])
+    times = next(column for name, column in columns.items() if name in REQUIRED["time"])
     if "date" in columns:
         times = with_dates(times, columns["date"])
     return read | {"time": read_times(times, options, read.get("learner"))} | read_outcomes(columns, source)

@@ -82,8 +82,10 @@ class AnswerKey:
         if typed and any(typed == tidy(answer) for answer in answers):
             return own if own.verdict == "correct" else _correct("same_prompt", response, card.expected)
         others = self._by_answer.get(_outline(response), [])
-        # A sibling is let off here, or "Hotel" would be wrong for "hotel" on the card that pairs them.
-        if mixed_up := next((o for o in others if o.item != card.item and tidy(o.expected) == typed), None):
+        # Siblings and the other direction are let off here, or English "large" would be wrong for "big; large" in a
+        # deck that also teaches the French word.
+        alike = (o for o in others if o.item != card.item and o.optional == card.optional)
+        if mixed_up := next((o for o in alike if tidy(o.expected) == typed), None):
             return _mix_up(response, card, mixed_up)
         if own.verdict == "correct":
             return own

@@ -53,6 +53,8 @@ def lower(text: str) -> str:
 
 def without_stop(text: str) -> str:
     """Drop a sentence's end punctuation, which a factorial's `!` is not."""
+    if text.endswith(('."', '?"', '!"')) and _WORD.search(text[-4:]):
+        text = text[:-2] + '"'
     is_sentence = text.endswith(("!", "?", ".")) and _WORD.search(text) and not OPERATOR.search(text)
     return text.lstrip("¿¡").rstrip(_FULL_STOPS + "!" if is_sentence else _FULL_STOPS) or text
 

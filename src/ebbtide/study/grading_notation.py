@@ -2,13 +2,15 @@
 
 import re
 
-OPERATOR = re.compile(r"[=^+*×÷·√∫∑<>≤≥≈≠±⇌]|(?<![^\W\d_]{2})- ?(?:\d|[^\W\d_]\b)")
+OPERATOR = re.compile(r"[=^+*×÷·√∫∑<>≤≥≈≠±⇌]|(?<![^\W\d_]{2})- ?(?:\d|[^\W\d_]\b(?!-[^\W\d_]{2}))")
 
 _ELEMENT = (
     "(?:A[cglmrstu]|B[aehikr]?|C[adeflmnorsu]?|D[bsy]|E[rsu]|F[elmr]?|G[ade]|H[efgos]?|I[nr]?|Kr?|L[airuv]|M[cdgnot]"
     "|N[abdehiop]?|O[gs]?|P[abdmortu]?|R[abefghnu]|S[bcegimnr]?|T[abcehilms]|U|V|W|Xe|Yb?|Z[nr])"
 )
 _COMPOUND = re.compile(rf"\d*(?:{_ELEMENT}\d*)+")
+# These are spelt with the symbols of elements, but no formula is written so: B12, WW2, H1N1.
+_CODE = re.compile(r"(?!C60)[A-Z]\d\d+|[BKUVWY]\d|([A-Z])\1\d|(?:[A-Z]\d+)*[A-Z]1(?:[A-Z]\d+)*")
 # Capitals without a digit spell acronyms (WHO, UK, CPU) far more often than compounds, so those are listed.
 _CAPITAL_COMPOUNDS = frozenset({"CN", "CO", "COOH", "HCN", "HCOOH", "HF", "HI", "KCN", "KF", "KI", "KOH", "NO", "OH"})
 
@@ -23,14 +25,15 @@ _WORDS = frozenset(
 )
 _RUN = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_AFTER_NUMBER = re.compile(r"\d ?°?((?:[^\W\d_]+[/·*]?)+)")
+_AFTER_NUMBER = re.compile(r"(?<![^\W_])\d+ ?°?((?:[^\W\d_]+[/·*]?)+)")
 _LONGEST_VARIABLES = 3
 
 
 def notation(text: str) -> list[tuple[int, int]]:
     """Find the spans of `text` that are chemical formulas, units or variables."""
     words = [word[0] for word in _LETTERS.finditer(text)]
-    if " " not in text and "." not in text and not _WORDS.issuperset(words) and all(map(_is_symbol, words)):
+    stands_alone = " " not in text and "." not in text and not _CODE.fullmatch(text)
+    if stands_alone and not _WORDS.issuperset(words) and all(map(_is_symbol, words)):
         return [word.span() for word in _LETTERS.finditer(text)]
     spans = [run.span() for run in _RUN.finditer(text) if _is_formula(run[0])]
     for quantity in _AFTER_NUMBER.finditer(text):
@@ -51,7 +54,7 @@ def _is_formula(run: str) -> bool:
     if run in _CAPITAL_COMPOUNDS or _SYMBOL.fullmatch(run):
         return True
     could_be_a_word = run.isalpha() and (run.isupper() or run.istitle())
-    return not could_be_a_word and bool(_COMPOUND.fullmatch(run))
+    return not could_be_a_word and bool(_COMPOUND.fullmatch(run)) and not _CODE.fullmatch(run)
 
 
 def _is_variable(word: re.Match[str], text: str) -> bool:

@@ -19,7 +19,9 @@ from ebbtide.study.deck import Side
 
 _ROLES = ("guid", "notetype", "deck", "tags")
 _SETTING = re.compile(
-    r'"?#(separator|html|columns|if matches|match scope|(?:guid|notetype|deck|tags)(?: column)?) *:(.*)', re.IGNORECASE
+    r'"?#(?=separator|columns|(?!.*\S\t+[^\s"]))'  # `#html: markup<TAB>Auszeichnung` is a card
+    r"(separator|html|columns|if matches|match scope|(?:guid|notetype|deck|tags)(?: column)?) *:(.*)",
+    re.IGNORECASE,
 )
 _CLOZE = NoteType("Cloze", ["Text", "Extra"], {0: Template("", "{{cloze:Text}}", "{{cloze:Text}}<br>{{Extra}}")}, True)
 # The names that Anki gives its two-way note types in the commonest languages.
