@@ -1,25 +1,43 @@
 """The list of commands, and the one place where errors become messages."""
 
-import pkgutil
+import atexit
+import gc
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from ebbtide import __version__
-from ebbtide.cli import commands
+from ebbtide.cli.commands import (
+    evaluate,
+    explain,
+    export,
+    fit,
+    import_,
+    keys,
+    predict,
+    preview,
+    rank,
+    reproduce,
+    serve,
+    simulate,
+    study,
+    train,
+)
 from ebbtide.cli.console import warn
 from ebbtide.errors import EbbtideError
 
+_PANELS = {
+    "Study": (serve, study, preview, import_, export),
+    "Predict": (rank, predict, explain, fit, evaluate),
+    "Research": (simulate, reproduce, train),
+}
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in pkgutil.iter_modules(commands.__path__):
-    command = import_module(f"{commands.__name__}.{module.name}").command
-    name = module.name.rstrip("_")
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
-    else:
-        app.command(name)(command)
+for panel, modules in _PANELS.items():
+    for module in modules:
+        app.command(module.__name__.rpartition(".")[2].rstrip("_"), rich_help_panel=panel)(module.command)
+app.add_typer(keys.command, name="keys", rich_help_panel="Host")
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,6 +55,9 @@ def _ebbtide(
 
 def main() -> None:
     """Run the command line."""
+    # Searching numba's many lasting objects for cycles, while they load and again at exit, is a third of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="ebbtide")
     except (EbbtideError, OSError) as error:
