@@ -5,7 +5,10 @@ from ebbtide.reproduction.testing_effect import reproduce
 
 @pytest.fixture(scope="module")
 def paper():
-    return reproduce(seed=0, runs=400)
+    with pytest.MonkeyPatch.context() as patch:  # a few cells of Figure 1, its lowest among them, bear the verdicts
+        patch.setattr("ebbtide.reproduction.testing_effect._RATES", (0.005, 0.03))
+        patch.setattr("ebbtide.reproduction.testing_effect._SELF_RATES", (0, 0.005, 0.08))
+        return reproduce(seed=0, runs=400)
 
 
 def test_what_does_not_reproduce_is_said_plainly(paper):
