@@ -1,7 +1,7 @@
 """Search onward from the weights that `exam` and `retain` have: python -m benchmarks.tune_policies [GENERATIONS].
 
-The search is an evolution strategy over scenarios drawn at random. It never meets the RPL learners, nor the seeds and
-scenarios of `ebbtide simulate`.
+The search is an evolution strategy over scenarios drawn at random. It never meets the RPL learners, nor the seeds
+of `ebbtide simulate`.
 """
 
 import sys

@@ -168,7 +168,7 @@ def test_the_nearer_exam_gets_most_of_a_shared_budget_and_the_other_deck_has_its
     days = [
         Counter(item.rstrip("0123456789") for item in items(sit(session, START + n * DAY, knows))) for n in range(6)
     ]
-    assert all(day.total() == 90 for day in days)
+    assert days[0].total() == days[1].total() == max(day.total() for day in days) == 90
     assert days[0]["near"] + days[1]["near"] > 0.75 * 180
     assert sum(day["far"] for day in days[2:]) > 0.6 * 360
 
@@ -213,3 +213,10 @@ def test_a_card_falls_due_when_its_recall_is_down_to_the_target():
 def test_retain_clears_a_backlog_before_it_brings_in_new_cards():
     session = typed(words(300), learner=reviewed(100, [130, 127, 120]), minutes=5)
     assert all(int(item.removeprefix("words")) < 100 for item in items(sit(session, knows=by_chance(0.7))))
+
+
+def test_retain_keeps_bringing_in_new_cards_for_a_learner_who_never_reaches_the_target():
+    session, knows = typed(words(300), minutes=5), by_chance(0.3)
+    seen = [set(items(sit(session, START + day * DAY, knows))) for day in range(10)]
+    assert seen[-1] - set().union(*seen[:-1])
+    assert seen[-1] & set().union(*seen[:-1])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from ebbtide.reports.charts import GREY, Chart
 from ebbtide.reports.page import Section, Table, write_report
@@ -41,8 +41,9 @@ def _draw_cell(cell: pl.DataFrame, goal: float, with_legend: bool, axes: Axes) -
     axes.axhline(goal, color=GREY, linestyle=":", linewidth=1)
     axes.set(xscale="log", ylim=(0, 1))
     axes.set_title(f"{cell['scenario'][0]}, {cell['learner'][0]}", fontsize=9)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if with_legend:
-        axes.legend(fontsize=7)
+        axes.legend(fontsize=6, ncols=2, loc="upper left", columnspacing=0.8, handlelength=1.2)

@@ -26,7 +26,7 @@ MAX_MINUTES_NEEDED = 480
 _USUAL_SITTING = 12 * HOUR  # after the rollover
 _MOST_RUNS = 8
 _WORK = 2e6  # roughly how many cards the runs of one forecast may weigh; a large job gets fewer runs
-_MODEL_ERROR = 0.5  # the standard deviation, in log odds, of an error that all of a learner's cards share
+_LASTING_ERROR, _STRANGERS_ERROR, _ACQUAINTED = 0.4, 1.1, 50
 _RANGE = NormalDist().inv_cdf(0.9)
 
 
@@ -95,10 +95,10 @@ class Forecaster:
     def forecast(self, days: int) -> Forecast:
         """Follow the plan for so many days, and in any case up to the last exam."""
         settings, runs = self.planner.settings, self._runs(days)
-        exams = []
+        exams, error = [], _model_error(self.memory.usage)
         for position, exam in enumerate(self.exams):
-            stopped = _score([self._recall(self.memory, exam)])
-            kept = _score([run.recall[position] for run in runs])
+            stopped = _score([self._recall(self.memory, exam)], error)
+            kept = _score([run.recall[position] for run in runs], error)
             when = settings.calendar.local(exam.time)
             exams.append(ExamForecast(exam.deck, when, stopped, kept, kept.mean >= settings.target))
         work = np.mean([run.work for run in runs], axis=0).tolist()
@@ -193,12 +193,21 @@ def _rehearse(
         take_in(parameters, memory, agenda, place, answer)
 
 
-def _score(runs: list[Floats]) -> Score:
+def _model_error(usage: Records) -> float:
+    """Guess the standard deviation, in log odds, of the error that all of a learner's cards share.
+
+    It is large until the model has seen how this learner's cards fare from one day to another.
+    """
+    tested = np.count_nonzero((usage["answers"] > 1) & (usage["last"] - usage["previous"] > DAY / 2))
+    return math.hypot(_LASTING_ERROR, _STRANGERS_ERROR / math.sqrt(1 + tested / _ACQUAINTED))
+
+
+def _score(runs: list[Floats], model_error: float) -> Score:
     """Allow for how the study goes, for luck on the day, and for the model being wrong about this learner."""
     p = np.array(runs)
     mean = float(p.mean())
     chance = math.sqrt(p.mean(axis=1).var() + (p * (1 - p)).mean() / p.shape[1])
-    odds = math.exp(_RANGE * _MODEL_ERROR)
+    odds = math.exp(_RANGE * model_error)
     worse, better = (float((p * factor / (p * factor + 1 - p)).mean()) for factor in (1 / odds, odds))
     low, high = mean - math.hypot(mean - worse, _RANGE * chance), mean + math.hypot(better - mean, _RANGE * chance)
     return Score(mean, max(low, 0.0), min(high, 1.0))

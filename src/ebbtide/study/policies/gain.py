@@ -13,13 +13,15 @@ from ebbtide.models.contract import Memory, Parameters, Record
 from ebbtide.study.agenda import Agenda, is_owed, is_set_aside, recall_at
 from ebbtide.study.calendar import DAY, HOUR, MINUTE
 from ebbtide.study.pace import expected_seconds
-from ebbtide.study.policies.retention import is_due
+from ebbtide.study.policies.retention import interval_bounds, is_due
 
 HORIZON = 30 * DAY
 """How far ahead a gain is measured if no exam comes sooner."""
 
 _WANTED = 1000.0  # beyond any log gain, so that it sets wanted cards above 0 and the others below
 _FAIRNESS = 100.0  # what a course's log gains lose once it has had its share of the day
+_DUE_FIRST = 0.6  # of the day; were it all, a learner who seldom reaches the target would never meet a new card
+_RESCUE = 5.0  # in a long backlog, it pays to start with the cards that can still be recalled
 _BEFORE_NEW = 30.0  # what puts a due card before every new one
 _DOUBT = 0.02  # no prediction is trusted to be nearer than this to 0 or 1
 _KNOWN = 0.98
@@ -37,7 +39,8 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
     p = recall_at(parameters, memory, slot, now)
     rate = _log_spacing(course, now - _last_seen(memory, slot.card), ahead)
     rate -= rough_log(expected_seconds(agenda.pace, p))
-    rate -= _FAIRNESS * min(course.spent / (course.share * agenda.budget), 5.0)
+    used = course.spent / (course.share * agenda.budget)
+    rate -= _FAIRNESS * min(used, 5.0)
     if not usage.answers:
         return float(_WANTED + rate + course.novelty * rough_log(1 + _DOUBT - p))
     later = recall_at(parameters, memory, slot, now + ahead)
@@ -46,7 +49,10 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         wanted = later < _KNOWN and slot.streak < (_ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY)
     else:
         wanted = is_due(parameters, memory, agenda, slot)
-        rate += _BEFORE_NEW * wanted
+        if wanted and now - usage.last > max(interval_bounds(usage)[1], HORIZON):
+            rate += _BEFORE_NEW + _RESCUE * rough_log(_DOUBT + p)
+        elif wanted and used < _DUE_FIRST:
+            rate += _BEFORE_NEW
     return float(rate + (_WANTED if (wanted or is_owed(slot)) and not is_set_aside(agenda, slot) else -_WANTED))
 
 

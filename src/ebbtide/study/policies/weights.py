@@ -45,7 +45,7 @@ TUNED = Tuning(
         lag=1.5, spacing=1.3, novelty=0.7, review=-0.6, room=0.7, foothold=1.2, fading=0.8, practice=-0.3, flawless=-2.0
     ),
     retain=Weights(
-        lag=1.9, spacing=1.8, novelty=0.9, review=-1.3, room=0.7, foothold=1.5, fading=0.5, practice=-2.5, flawless=-2.6
+        lag=1.9, spacing=1.2, novelty=0.9, review=3.0, room=1.5, foothold=0.5, fading=1.0, practice=-1.5, flawless=-2.6
     ),
 )
-"""From `benchmarks/tune_policies.py`."""
+"""Tuned on ACT-R and FSRS learners; `benchmarks/tune_policies.py` searches onward from them."""
