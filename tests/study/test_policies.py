@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
@@ -8,6 +9,7 @@ import pytest
 from ebbtide.models.learner import Learner
 from ebbtide.models.registry import FAMILIES
 from ebbtide.study.calendar import DAY as DAY_SECONDS
+from ebbtide.study.policies.choice import priority
 from ebbtide.study.policies.papers import flashcards_weight
 from ebbtide.study.settings import POLICIES
 from tests.study.sittings import DAY, START, after_one_look, items, sit, typed, words
@@ -220,3 +222,22 @@ def test_retain_keeps_bringing_in_new_cards_for_a_learner_who_never_reaches_the_
     seen = [set(items(sit(session, START + day * DAY, knows))) for day in range(10)]
     assert seen[-1] - set().union(*seen[:-1])
     assert seen[-1] & set().union(*seen[:-1])
+
+
+def test_a_distant_exam_mixes_reviews_with_new_cards_from_the_second_day():
+    session, knows = typed(words(2000), exam=START + 90 * DAY), after_one_look()
+    first, second = (set(items(sit(session, START + day * DAY, knows))) for day in range(2))
+    assert len(second & first) > 10
+    assert len(second - first) > 10
+
+
+@pytest.mark.parametrize("days", [0.5, 5, 60, None])
+def test_skipping_cards_that_cannot_win_changes_no_choice(days):
+    random, learner = Random(0), Learner()
+    for ago in sorted((random.expovariate(1 / 20) for _ in range(1500)), reverse=True):
+        learner.record(f"words{random.randrange(200)}", correct=random.random() < 0.8, at=START - (1 + ago) * DAY)
+    enrolment = typed(words(200), learner=learner, exam=days and START + days * DAY)._enrolment
+    agenda, now = enrolment.agenda(START.timestamp()), START.timestamp()
+    for slot in agenda.slots:
+        exact = priority(learner.model.parameters, learner.memory, agenda, slot, now, -math.inf)
+        assert priority(learner.model.parameters, learner.memory, agenda, slot, now, exact) == exact

@@ -63,7 +63,7 @@ def explain(parameters: Parameters, memory: Memory, agenda: Agenda, place: int, 
     if not usage["answers"]:
         return "A new card."
     ago, p = span(now - usage["last"]), recall_at(parameters, memory, slot, now)
-    value = priority(parameters, memory, agenda, slot, now)
+    value = priority(parameters, memory, agenda, slot, now, -math.inf)
     if usage["streak"] < 0:
         return f"You missed it {ago} ago."
     if value < 0:

@@ -11,6 +11,7 @@ from ebbtide.study.agenda import FLASHCARDS, RECENT, RETAIN, WEAKEST, WRITE, Age
 from ebbtide.study.policies import gain
 from ebbtide.study.policies.papers import flashcards_weight, write_priority
 
+_CLEAR = 2 + RECENT
 _RETURNING = 1e9  # above any priority
 
 
@@ -25,7 +26,8 @@ def choose(
     best, best_clearance, best_priority, wanted = -1, -1, -math.inf, False
     for place in places:
         slot = agenda.slots[place]
-        value, clear = priority(parameters, memory, agenda, slot, now), _clearance(memory, agenda, slot)
+        floor = best_priority if best_clearance == _CLEAR else -math.inf
+        value, clear = priority(parameters, memory, agenda, slot, now, floor), _clearance(memory, agenda, slot)
         wanted |= value >= 0
         if clear > best_clearance or (clear == best_clearance and value > best_priority):
             best, best_clearance, best_priority = place, clear, value
@@ -33,8 +35,8 @@ def choose(
 
 
 @kernel
-def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Record, now: float) -> float:
-    """Rank a card under the agenda's policy. The result is below 0 if the card can wait for another day."""
+def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Record, now: float, floor: float) -> float:
+    """Rank a card under the agenda's policy. Below 0 it can wait for another day; below `floor` it is not exact."""
     if agenda.policy == WEAKEST:
         return 1 - recall_at(parameters, memory, slot, now)
     if agenda.policy == FLASHCARDS:
@@ -44,7 +46,7 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         return -1.0 if is_set_aside(agenda, slot) else write_priority(slot, memory.usage[slot.card], now)
     if gain.must_return(agenda, slot, memory.usage[slot.card], now):
         return float(_RETURNING - slot.turn)
-    return gain.priority(parameters, memory, agenda, slot, now)
+    return gain.priority(parameters, memory, agenda, slot, now, floor)
 
 
 @kernel
@@ -65,4 +67,4 @@ def _clearance(memory: Memory, agenda: Agenda, slot: Record) -> int:
     for age in range(1, RECENT):
         if item == today.recent[age] and age != own_turn:
             return 2 + age
-    return 2 + RECENT
+    return _CLEAR

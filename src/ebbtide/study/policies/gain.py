@@ -26,34 +26,35 @@ _BEFORE_NEW = 30.0  # what puts a due card before every new one
 _DOUBT = 0.02  # no prediction is trusted to be nearer than this to 0 or 1
 _KNOWN = 0.98
 _ENOUGH_IN_A_ROW, _ENOUGH_ON_LAST_DAY = 3, 8
+_FAR_OFF = 14  # days
+_UNHURRIED = 1 / 3  # of the time left, for one look at each unseen card
 _RETURN_AFTER = 20  # questions
 _AMPLE_PER_CARD = 2 * MINUTE
 _RATION = 0.1  # of the day's questions
 
 
 @kernel
-def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Record, now: float) -> float:
-    """Rank a card by the log of its gain per second. The result is below 0 if the card can wait for another day."""
+def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Record, now: float, floor: float) -> float:
+    """Rank a card by the log of its gain per second. The result is below 0 if the card can wait for another day.
+
+    A card that is sure to rank below `floor` may get minus infinity instead, which spares most of the predictions.
+    """
     course, usage = agenda.courses[slot.course], memory.usage[slot.card]
-    ahead = min(max(course.exam - now, MINUTE), HORIZON)
-    p = recall_at(parameters, memory, slot, now)
-    rate = _log_spacing(course, now - _last_seen(memory, slot.card), ahead)
-    rate -= rough_log(expected_seconds(agenda.pace, p))
-    used = course.spent / (course.share * agenda.budget)
-    rate -= _FAIRNESS * min(used, 5.0)
+    ahead, used = min(max(course.exam - now, MINUTE), HORIZON), course.spent / (course.share * agenda.budget)
+    rate = _log_spacing(course, now - _last_seen(memory, slot.card), ahead) - _FAIRNESS * min(used, 5.0)
     if not usage.answers:
-        return float(_WANTED + rate + course.novelty * rough_log(1 + _DOUBT - p))
-    later = recall_at(parameters, memory, slot, now + ahead)
-    rate += _log_gain(course, usage, p, later)
-    if course.exam < math.inf:
-        wanted = later < _KNOWN and slot.streak < (_ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY)
-    else:
-        wanted = is_due(parameters, memory, agenda, slot)
-        if wanted and now - usage.last > max(interval_bounds(usage)[1], HORIZON):
-            rate += _BEFORE_NEW + _RESCUE * rough_log(_DOUBT + p)
-        elif wanted and used < _DUE_FIRST:
-            rate += _BEFORE_NEW
-    return float(rate + (_WANTED if (wanted or is_owed(slot)) and not is_set_aside(agenda, slot) else -_WANTED))
+        return _WANTED + rate + _log_novelty(agenda, course, recall_at(parameters, memory, slot, now))
+    rate += _log_history(course, usage)
+    ceiling, long_term = rate + _best_log_outlook(agenda, course), _is_long_term(agenda, course)
+    if ceiling + _WANTED + _BEFORE_NEW * long_term < floor:
+        return -math.inf
+    due = long_term and is_due(parameters, memory, agenda, slot)
+    if ceiling - _WANTED < floor and not (due or is_owed(slot) or course.exam < math.inf):
+        return -math.inf
+    p, later = recall_at(parameters, memory, slot, now), recall_at(parameters, memory, slot, now + ahead)
+    rate += _log_outlook(agenda, course, p, later) + (_precedence(usage, now, p, used) if due else 0.0)
+    wanted = due or is_owed(slot) or _exam_wants(course, slot, later)
+    return rate + (_WANTED if wanted and not is_set_aside(agenda, slot) else -_WANTED)
 
 
 @kernel
@@ -65,16 +66,51 @@ def _log_spacing(course: Record, gap: float, ahead: float) -> float:
 
 
 @kernel
-def _log_gain(course: Record, usage: Record, p: float, later: float) -> float:
+def _log_novelty(agenda: Agenda, course: Record, p: float) -> float:
+    return float(course.novelty * rough_log(1 + _DOUBT - p) - rough_log(expected_seconds(agenda.pace, p)))
+
+
+@kernel
+def _log_history(course: Record, usage: Record) -> float:
+    flawless = min(usage.right, 3) if usage.right == usage.answers else 0
+    return float(course.review + course.practice * rough_log(usage.answers) + course.flawless * flawless)
+
+
+@kernel
+def _log_outlook(agenda: Agenda, course: Record, p: float, later: float) -> float:
     """Weigh a review of a card whose recall is `p` now, and will be `later` at the deadline if it is left alone."""
-    return float(
-        course.review
-        + course.room * rough_log(1 + _DOUBT - later)
-        + course.foothold * rough_log(_DOUBT + later)
-        + course.fading * rough_log(1 + _DOUBT - p)
-        + course.practice * rough_log(usage.answers)
-        + course.flawless * (min(usage.right, 3) if usage.right == usage.answers else 0)
-    )
+    at_deadline = course.room * rough_log(1 + _DOUBT - later) + course.foothold * rough_log(_DOUBT + later)
+    return float(at_deadline + course.fading * rough_log(1 + _DOUBT - p) - rough_log(expected_seconds(agenda.pace, p)))
+
+
+@kernel
+def _best_log_outlook(agenda: Agenda, course: Record) -> float:
+    """Return a value that `_log_outlook` cannot pass, with a margin for `_DOUBT` and for `rough_log`."""
+    best = course.foothold / (course.room + course.foothold)
+    at_deadline = course.room * rough_log(1 - best) + course.foothold * rough_log(best)
+    margin = 0.06 * (1 + course.room + course.foothold + course.fading)
+    return float(at_deadline - rough_log(min(agenda.pace.right, agenda.pace.wrong)) + margin)
+
+
+@kernel
+def _precedence(usage: Record, now: float, p: float, used: float) -> float:
+    """Put a due card before new ones: for most of the day, or in a long backlog for all of it."""
+    if now - usage.last > max(interval_bounds(usage)[1], HORIZON):
+        return _BEFORE_NEW + _RESCUE * rough_log(min(_DOUBT + p, 1.0))
+    return _BEFORE_NEW if used < _DUE_FIRST else 0.0
+
+
+@kernel
+def _exam_wants(course: Record, slot: Record, later: float) -> bool:
+    enough = _ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY
+    return bool(course.exam < math.inf and later < _KNOWN and slot.streak < enough)
+
+
+@kernel
+def _is_long_term(agenda: Agenda, course: Record) -> bool:
+    """Tell whether there is no exam, or one so far off that the unseen cards need not be hurried."""
+    hurried = course.unseen * agenda.pace.wrong > _UNHURRIED * _seconds_left(agenda, course)
+    return bool(course.later_days > _FAR_OFF and not hurried)
 
 
 @kernel
@@ -87,7 +123,7 @@ def must_return(agenda: Agenda, slot: Record, usage: Record, now: float) -> bool
     today, course = agenda.today[0], agenda.courses[slot.course]
     if slot.streak >= 0 or slot.asked - slot.right > 1:
         return False
-    time_is_short = _seconds_left(agenda, course) < _AMPLE_PER_CARD * course.cards
+    time_is_short = _seconds_left(agenda, course) < _AMPLE_PER_CARD * course.cards and not _is_long_term(agenda, course)
     if usage.answers == 1 and time_is_short and today.returns > _RATION * today.answered:
         return False
     questions_left = min(agenda.budget - today.spent, course.exam - now) / agenda.pace.wrong

@@ -53,8 +53,8 @@ def _draw_up(parameters: Parameters, memory: Memory, agenda: Agenda, shortlist: 
     for place, slot in enumerate(agenda.slots):
         shortlist.chosen[place] = is_owed(slot) or (slot.asked > 0 and agenda.today[0].answered - slot.turn < length)
         if not shortlist.chosen[place]:
-            seen = min(memory.usage[slot.card].answers, 1)
-            _insert(leaders[2 * slot.course + seen], place, priority(parameters, memory, agenda, slot, now))
+            rivals = leaders[2 * slot.course + min(memory.usage[slot.card].answers, 1)]
+            _insert(rivals, place, priority(parameters, memory, agenda, slot, now, rivals[-1].priority))
     for leader in leaders.flat:
         if leader.place >= 0:
             shortlist.chosen[leader.place] = True
