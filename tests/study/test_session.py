@@ -189,3 +189,9 @@ def test_why_names_the_reason():
 def test_a_mistaken_argument_is_explained(arguments, message):
     with pytest.raises(InputError, match=message):
         Session(**{"decks": words(3)} | arguments)
+
+
+def test_a_day_that_ends_on_hopeless_cards_says_so():
+    session = typed(words(2))
+    assert len(sit(session, knows=lambda question: False)) == 10
+    assert "keep missing" in session.today(at=START + 100 * SECOND).message

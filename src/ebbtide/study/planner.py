@@ -26,7 +26,7 @@ from ebbtide.study.agenda import (
 )
 from ebbtide.study.calendar import DAY, MINUTE
 from ebbtide.study.pace import Pace, seconds_spent
-from ebbtide.study.policies.gain import HORIZON
+from ebbtide.study.policies.planned import HORIZON
 from ebbtide.study.policies.weights import TUNED, Tuning
 from ebbtide.study.settings import POLICIES, Settings
 

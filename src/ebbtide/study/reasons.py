@@ -36,6 +36,8 @@ def describe_day(agenda: Agenda, done: bool, now: float) -> Today:
         message = "There are no cards to study."
     elif spent >= agenda.budget:
         message = f"Done for today: you have studied for {span(spent)}."
+    elif done and (agenda.slots["streak"] < 0).any():
+        message = "Done for today: the cards that you keep missing can rest until tomorrow."
     elif done:
         message = "Done for today: no card needs more study."
     else:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import Memory, Parameters, Record
 from ebbtide.study.agenda import FLASHCARDS, RECENT, RETAIN, WEAKEST, WRITE, Agenda, is_set_aside, recall_at
-from ebbtide.study.policies import gain
+from ebbtide.study.policies import planned
 from ebbtide.study.policies.papers import flashcards_weight, write_priority
 
 _CLEAR = 2 + RECENT
@@ -44,9 +44,9 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         return flashcards_weight(trace.strength, now - trace.last)
     if agenda.policy == WRITE:
         return -1.0 if is_set_aside(agenda, slot) else write_priority(slot, memory.usage[slot.card], now)
-    if gain.must_return(agenda, slot, memory.usage[slot.card], now):
+    if planned.must_return(agenda, slot, memory.usage[slot.card], now):
         return float(_RETURNING - slot.turn)
-    return gain.priority(parameters, memory, agenda, slot, now, floor)
+    return planned.priority(parameters, memory, agenda, slot, now, floor)
 
 
 @kernel
