@@ -82,6 +82,11 @@ def test_extend_refuses_several_learners_and_keeps_nothing():
     assert len(learner) == 0
 
 
+def test_extend_passes_on_what_the_reader_decided(caplog):
+    Learner("rpl").extend([{"item": "perro", "time": "2027-01-01", "correct": None, "format": "recall"}])
+    assert "counts as study" in caplog.text
+
+
 def test_a_retry_counts_once_and_cannot_revive_an_undone_answer():
     learner = Learner()
     assert learner.record("perro", True, at=0, id=7)
@@ -116,6 +121,7 @@ def test_an_empty_value_has_its_columns_default(blank):
         assert learner.record("perro", blank if correct is None else correct, at=at, **dict.fromkeys(names, blank))
         plain.record("perro", correct, at=at)
     assert learner.log().equals(plain.log())
+    assert learner.recall("perro", 60, cue=blank, format=blank, options=blank, deck=blank) == plain.recall("perro", 60)
 
 
 def test_a_whole_number_is_one_id_however_it_is_typed():

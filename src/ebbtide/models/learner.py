@@ -1,5 +1,6 @@
 """One learner, live: record answers as they come and ask what is remembered."""
 
+import logging
 import math
 from collections.abc import Iterable
 from typing import Any, Self
@@ -73,12 +74,15 @@ class Learner:
         return True
 
     def extend(self, log: Any) -> Floats:
-        """Add one learner's answers from a log: a table, a path or a `Log`.
+        """Add one learner's answers from a log: a table, a path or a `Log`. For an Anki file, pass its `read_log`.
 
         Returns:
             For each answer, the chance of a right one given all earlier answers; NaN if its id was known already.
         """
-        return tables.add_answers(self._timeline, read_log(log).answers)
+        checked = read_log(log)
+        for notice in () if checked is log else checked.notices:
+            logging.getLogger("ebbtide").warning(notice)
+        return tables.add_answers(self._timeline, checked.answers)
 
     def undo(self, id: Id | None = None) -> bool:
         """Take back an answer, by default the last recorded. Returns False if there was none left to take back."""
@@ -124,8 +128,8 @@ class Learner:
         time, card, in_deck = self._query_time(at), self.card_number(item, cue), self.deck_number(deck)
         memory = self._timeline.memory_at(time)
         usage = memory.usage[card]
-        kind = int(usage["format"]) if format is None else arguments.format_number(format)
-        options = arguments.checked_options(kind, options)
+        kind = arguments.format_number(asked) if (asked := given(format)) else int(usage["format"])
+        options = arguments.checked_options(kind, given(options))
         question = Question(time, card, in_deck or int(usage["deck"]), kind, options, bool(live))
         return dispatch.predict(self.model.parameters, memory, question)
 

@@ -33,9 +33,9 @@ def ranking_time(answers: pl.DataFrame) -> datetime:
     return max(now, last) if isinstance(last, datetime) else now
 
 
-def answers_of(learner: str | None, answers: pl.DataFrame) -> pl.DataFrame:
+def answers_of(learner: str, answers: pl.DataFrame) -> pl.DataFrame:
     """Pick one learner's answers from a checked log."""
-    own = answers.filter(pl.col("learner").cast(pl.String).eq_missing(learner))
+    own = answers.filter(pl.col("learner").cast(pl.String) == learner)
     if own.is_empty():
         known = ", ".join(answers["learner"].unique(maintain_order=True).head(5).cast(pl.String))
         raise InputError(f'the log has no learner "{learner}"; its first learners are: {known or "none"}')
