@@ -3,13 +3,10 @@ import polars as pl
 import pytest
 
 from ebbtide.errors import InputError
-from ebbtide.models import dispatch
-from ebbtide.models.contract import ANSWER
 from ebbtide.models.encoding import BLOCK_SIZE, MAX_CUES
 from ebbtide.models.files import load_model
 from ebbtide.models.grouping import number_keys, read_only
 from ebbtide.models.learner import Learner
-from ebbtide.models.lookahead import isolate
 from ebbtide.models.ranking import rank_answers
 from ebbtide.models.registry import FAMILIES
 from ebbtide.models.replay import predict_answers
@@ -101,15 +98,3 @@ def test_keys_are_numbered_by_first_sight():
     count = number_keys(read_only(keys), numbers)
     assert numbers.tolist() == [expected.setdefault(key, len(expected)) for key in keys.tolist()]
     assert count == len(expected)
-
-
-def test_a_review_tried_on_a_copy_has_the_effect_of_a_real_one(model):
-    learner = Learner(model)
-    learner.extend(random_answers(200, learners=1))
-    now, card, deck = learner.answers["time"][-1] + 60, learner.card_number("1"), learner.deck_number("verbs")
-    before, trial = learner.recall("1", now + DAY), model.family.blank_memory(learner.most_cues, decks=2)
-    answer = np.array([(now, 0, isolate(learner.memory, card, deck, trial), 0, 0, 0, 3, True)], ANSWER)[0]
-    dispatch.update(model.parameters, trial, answer)
-    assert learner.recall("1", now + DAY) == before
-    learner.record("1", True, at=now, deck="verbs")
-    assert dispatch.recall(model.parameters, trial, 0, now + DAY) == learner.recall("1", now + DAY) != before

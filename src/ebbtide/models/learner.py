@@ -214,11 +214,6 @@ class Learner:
         return self._timeline.journal.rows[: len(self)]
 
     @property
-    def most_cues(self) -> int:
-        """The most cards that any item has."""
-        return self._timeline.catalog.most_cues
-
-    @property
     def revision(self) -> int:
         """A number that changes whenever `answers` does, other than by `record` adding one at the end."""
         self._timeline.settle()

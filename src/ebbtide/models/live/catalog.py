@@ -21,14 +21,12 @@ class Catalog:
         cards: Each card's number, by the text of its item and cue.
         decks: Each deck's number; None, for no deck, is 0.
         memory: The state of all of them, with room to spare. It is replaced when it has to grow.
-        most_cues: The most cards that any one item has.
     """
 
     def __init__(self, model: Model) -> None:
         self.cards: dict[tuple[Id, Id], int] = {}
         self.decks: dict[str | None, int] = {None: 0}
         self.memory = model.family.blank_memory(cards=8, decks=2)
-        self.most_cues = 1
         self._model = model
         self._first_cards: dict[str, int] = {}  # an item has the number of its first card
         self._cue_counts: dict[str, int] = {}  # only of items with several
@@ -68,7 +66,7 @@ class Catalog:
         if self._first_cards.setdefault(name, card) != card:
             if (cues := self._cue_counts.get(name, 1) + 1) > MAX_CUES:
                 raise too_many_cues(name)
-            self._cue_counts[name], self.most_cues = cues, max(self.most_cues, cues)
+            self._cue_counts[name] = cues
         self.cards[key] = card
         self._unlinked.append(name)
         return card
