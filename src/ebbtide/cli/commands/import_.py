@@ -1,6 +1,5 @@
 """`ebbtide import`: a deck, an answer log or a backup, into the store."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,10 +16,6 @@ if TYPE_CHECKING:
     from ebbtide.log.schema import Log
     from ebbtide.progress import Progress
     from ebbtide.store.store import Store
-
-_LOG_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json")
-_LOG_HEADERS = ({"item", "time", "correct"}, {"item", "time", "grade"}, {"card_id", "review_time"})
-_HEADER_WITHIN = 10
 
 
 @with_deck_options
@@ -42,6 +37,7 @@ def command(
 ) -> None:
     """Store a deck, an answer log or a backup. Importing a file again adds only what is new."""
     from ebbtide.formats.decks import read_deck
+    from ebbtide.formats.logs import is_log
     from ebbtide.store.backup import is_backup, restore_backup
     from ebbtide.store.store import LOCAL_LEARNER, Store
 
@@ -52,7 +48,7 @@ def command(
                 copied = restore_backup(store, file, learner, overwrite=overwrite, progress=progress)
             keys = f" and {counted(copied.keys, 'key')}" if copied.keys else ""
             result, sentence = asdict(copied), f"Restored {counted(copied.learners, 'learner')}{keys}."
-        elif as_log or column or _is_log(file):
+        elif as_log or column or is_log(file, reading["encoding"]):
             log = open_log(file, read_options(column, timezone, date_order))
             with Store(db, model) as store:
                 result = {"answers": _store_log(store, log, learner, progress)}
@@ -67,22 +63,6 @@ def command(
     else:
         warn(*result.get("notices", ()))
         print(printable(sentence))
-
-
-def _is_log(file: Path) -> bool:
-    """Tell an answer log from a deck: by its suffix, or by the log's own headers in one of its first rows."""
-    from ebbtide.log.grid import workbook_grids
-
-    suffix = file.suffix.lower()
-    if suffix in _LOG_SUFFIXES or not file.is_file():
-        return suffix in _LOG_SUFFIXES
-    if suffix == ".xlsx":
-        rows = [row for grid in workbook_grids(file.read_bytes(), file.name) for row in grid.rows[:_HEADER_WITHIN]]
-    else:
-        with file.open("rb") as stream:  # the headers are ASCII, so this reads them in any encoding
-            lines = stream.read(4000).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
-        rows = [re.split(r"[,;|\t]", line) for line in lines[:_HEADER_WITHIN]]
-    return any(headers <= {cell.strip('" ').lower() for cell in row} for row in rows for headers in _LOG_HEADERS)
 
 
 def _store_log(store: "Store", log: "Log", learner: str | None, progress: "Progress") -> int:
