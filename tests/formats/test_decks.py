@@ -1,5 +1,6 @@
 import io
 import zipfile
+from datetime import date, time
 
 import pytest
 import xlsxwriter
@@ -23,7 +24,7 @@ def noticed(deck, words):
 
 def workbook(**sheets):
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file) as book:
+    with xlsxwriter.Workbook(file, {"default_date_format": "d mmm h:mm"}) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
@@ -253,3 +254,15 @@ def test_a_guessed_encoding_is_named_and_the_option_decides(read):
     assert noticed(deck, "--encoding")
     assert not noticed(read(german), "--encoding")
     assert pairs(read("狗\tdog".encode("gbk"), encoding="gbk")) == [("狗", "dog")]
+
+
+def test_a_workbooks_numbers_dates_and_times_are_spelt_as_they_were_typed():
+    cells = {"6.626e-34": 6.626e-34, "6.022e+23": 6.022e23, "0": 0, "1989-07-14": date(1989, 7, 14)}
+    cells |= {
+        "12:30": time(12, 30),
+        "12:30:05": time(12, 30, 5),
+        "0.00001": "0.00001",
+        "1234567890" * 3: "1234567890" * 3,
+    }
+    data = workbook(Facts=[["term", "definition"], *enumerate(cells.values())])
+    assert [answer for _, answer in pairs(read_deck_bytes(data, "facts.xlsx"))] == list(cells)

@@ -45,3 +45,10 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "cut.parquet").write_bytes(b"PAR1")
     with pytest.raises(InputError, match=r"cut\.parquet cannot be read"):
         read_log(tmp_path)
+
+
+def test_files_that_name_a_column_differently_are_refused_rather_than_read_without_it(tmp_path):
+    write(tmp_path / "a.parquet")
+    pl.read_parquet(tmp_path / "a.parquet").rename({"correct": "is_correct"}).write_parquet(tmp_path / "b.parquet")
+    with pytest.raises(InputError, match=r'b\.parquet has the correct column as "is_correct"'):
+        read_log(tmp_path)

@@ -18,8 +18,9 @@ from ebbtide.formats.splitting import TABLE_SUFFIXES, split_text
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
 from ebbtide.formats.workbooks import read_workbook
-from ebbtide.log.grid import Grid, is_workbook
+from ebbtide.log.grid import Grid
 from ebbtide.log.text import decode
+from ebbtide.log.workbook import is_workbook
 from ebbtide.study.deck import Deck
 
 _OTHER_DOCUMENT = re.compile(

@@ -9,7 +9,8 @@ from ebbtide.formats.notices import listed, quoted
 from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
-from ebbtide.log.grid import ZIP, Grid, workbook_grids
+from ebbtide.log.grid import Grid
+from ebbtide.log.workbook import ZIP, workbook_grids
 
 
 def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
@@ -17,7 +18,7 @@ def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordLis
     if data.startswith(ZIP):
         members = limits.open_archive(io.BytesIO(data), file).infolist()
         limits.TEXT_BYTES.check(sum(part.file_size for part in members if part.filename.endswith(".xml")), file)
-    sheets = {grid.sheet: grid for grid in workbook_grids(data, file)}
+    sheets = {grid.sheet: grid for grid in workbook_grids(data, file, for_people=True)}
     names = listed([quoted(name) for name in sheets])
     wanted = [grid for name, grid in sheets.items() if not options.sheet or name.lower() == options.sheet.lower()]
     if options.sheet and not wanted:

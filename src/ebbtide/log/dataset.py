@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from ebbtide.errors import InputError
+from ebbtide.log.headers import match_headers
 from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
 from ebbtide.log.source import Source
 from ebbtide.log.values import as_text
@@ -97,12 +98,14 @@ def open_dataset(location: str | os.PathLike[str], options: ReadOptions = DEFAUL
     root, paths = _list_files(Path(location).expanduser())
     files: list[_File] = []
     kinds: dict[str, set[pl.DataType]] = {}
+    headers: dict[str, str] = {}
     for path in filter(_is_parquet, paths):
         with _scanning(str(path)) as scan:
             schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
         partitions = {key: value for key, value in _partitions(path) if key not in schema}
         for name, dtype in (dict(schema) | dict.fromkeys(partitions, pl.String())).items():
             kinds.setdefault(name, set()).add(dtype)
+        _check_headers(schema.names(), headers, options, str(path))
         name = "" if path == Path(location) else str(path.relative_to(root))
         first_row = files[-1].first_row + files[-1].rows if files else 0
         files.append(_File(str(path.absolute()), name, first_row, rows, partitions))
@@ -114,6 +117,17 @@ def open_dataset(location: str | os.PathLike[str], options: ReadOptions = DEFAUL
     )
     schema = pl.Schema({name: _common_type(dtypes) for name, dtypes in kinds.items()})
     return Dataset(str(location), files, schema, options, notices)
+
+
+def _check_headers(names: list[str], earlier: dict[str, str], options: ReadOptions, file: str) -> None:
+    """Add a file's headers to those of earlier files. A second name for a column would leave its rows without it."""
+    free = [name for name in names if name not in options.columns.values()]
+    for column, header in match_headers(free, dict.fromkeys(options.columns, ""), file).items():
+        if earlier.setdefault(column, header) != header:
+            raise InputError(
+                f'{file} has the {column} column as "{header}", and an earlier file as "{earlier[column]}"; '
+                "give it one name in all the files"
+            )
 
 
 def _list_files(location: Path) -> tuple[Path, list[Path]]:

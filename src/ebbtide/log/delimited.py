@@ -8,10 +8,11 @@ import polars as pl
 
 from ebbtide.errors import InputError
 from ebbtide.log.escaping import unescape
-from ebbtide.log.grid import Grid, text_grid, without_separator_line, workbook_grids
+from ebbtide.log.grid import Grid, text_grid, without_separator_line
 from ebbtide.log.headers import count_known
 from ebbtide.log.source import Source
 from ebbtide.log.tables import check_width, distinct
+from ebbtide.log.workbook import workbook_grids
 
 _DELIMITERS = "\t;,|"
 HEADER_WITHIN = 100  # rows

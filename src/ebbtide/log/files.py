@@ -12,11 +12,11 @@ import polars as pl
 
 from ebbtide.errors import InputError
 from ebbtide.log.delimited import HEADER_WITHIN, find_header, read_delimited, read_workbook
-from ebbtide.log.grid import is_workbook, workbook_grids
 from ebbtide.log.headers import names_log
 from ebbtide.log.source import Source
 from ebbtide.log.tables import from_records
 from ebbtide.log.text import decode
+from ebbtide.log.workbook import is_workbook, workbook_grids
 
 _COLUMNAR = {b"PAR1": pl.read_parquet, b"ARROW1": pl.read_ipc}
 _COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")

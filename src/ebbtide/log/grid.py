@@ -1,4 +1,4 @@
-"""Delimited text and workbooks as rows of text cells, before any meaning is given to them."""
+"""Delimited text as rows of text cells, before any meaning is given to them."""
 
 import csv
 import io
@@ -7,9 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ebbtide.errors import InputError
-
-ZIP = b"PK\x03\x04"
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
 class Grid(NamedTuple):
@@ -43,29 +40,3 @@ def text_grid(text: str, delimiter: str, name: str) -> Grid:
     except csv.Error as error:
         raise InputError(f"{name} line {line}: {error}; look for a quotation mark that is never closed") from None
     return grid
-
-
-def is_workbook(data: bytes) -> bool:
-    """Tell a workbook from text."""
-    return data.startswith((ZIP, _OLD_WORKBOOK))
-
-
-def workbook_grids(data: bytes, name: str) -> list[Grid]:
-    """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point."""
-    import fastexcel
-
-    from ebbtide.log.extent import check_extent
-
-    check_extent(data, name)
-    try:
-        book = fastexcel.read_excel(data)
-        sheets = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string") for sheet in book.sheet_names]
-        tables = {sheet.name: sheet.to_polars().fill_null("") for sheet in sheets if sheet.visible == "visible"}
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"{name} cannot be read as a workbook ({str(error).splitlines()[0]}); save it again") from None
-    grids = []
-    for sheet, table in tables.items():
-        filled = {line: list(row) for line, row in enumerate(table.iter_rows(), 1) if "".join(row).strip()}
-        if filled:
-            grids.append(Grid(list(filled.values()), list(filled), sheet))
-    return grids

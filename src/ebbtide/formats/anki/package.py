@@ -18,7 +18,7 @@ from ebbtide.formats import limits
 from ebbtide.formats.anki.protobuf import Message
 from ebbtide.formats.anki.recognise import DATABASES, SQLITE, Source, has_database, open_source
 from ebbtide.formats.markup import plain
-from ebbtide.log.grid import ZIP
+from ebbtide.log.workbook import ZIP
 
 _COMPRESSED_GENERATION = 3
 _ZSTD = b"\x28\xb5\x2f\xfd"

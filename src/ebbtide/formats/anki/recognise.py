@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ebbtide.formats import limits
-from ebbtide.log.grid import ZIP
+from ebbtide.log.workbook import ZIP
 
 Source = Path | bytes
 
