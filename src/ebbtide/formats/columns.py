@@ -8,12 +8,12 @@ from ebbtide.formats.notices import listed, quoted
 
 _QUESTION = (
     "question|term|front|prompt|word|expression|phrase|vocab|vocabulary|q|side 1|side a|source|stimulus|cue|concept"
-    "|kanji|hanzi|character|country|state|element|begriff|frage|vorderseite|wort|terme|mot|recto|término|pregunta|palabra|anverso"
+    "|kanji|hanzi|character|country|begriff|frage|vorderseite|wort|terme|mot|recto|término|pregunta|palabra|anverso"
     "|termo|pergunta|domanda|parola|vraag|термин|вопрос|слово|単語|問題|问题|单词|단어"
 )
 _PLAINLY_ANSWER = "answer|definition|translation|meaning"
 _ANSWER = (
-    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|symbol|antwort|rückseite|bedeutung"
+    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|antwort|rückseite|bedeutung"
     "|übersetzung|définition|réponse|traduction|verso|definición|respuesta|traducción|significado|reverso|definição"
     "|resposta|tradução|risposta|antwoord|определение|ответ|перевод|意味|答え|答案|释义|뜻"
 )
@@ -37,6 +37,8 @@ _LANGUAGES = [
         *("persian", "romanian", "swahili", "swedish", "thai", "turkish", "ukrainian", "vietnamese", "welsh"),
     )
 ]
+# These show that a row is a header, but not which side their column is.
+_SUBJECTS = re.compile("name|description|state|element|symbol|acronym|abbreviation|event")
 _NUMBERING = re.compile(r"id|no|nr|num|number|index|row|#|№")
 _REMARKS = re.compile(
     "tags?|deck|notes?|examples?|sentence|hint|reading|pinyin|romaji|pronunciation|ipa|synonyms?|category|chapter|unit"
@@ -74,6 +76,12 @@ def _kind(name: str) -> str | None:
         return "answer"
     if _REMARKS.fullmatch(name):
         return "remark"
+    return name if _SUBJECTS.fullmatch(name) else _language(name)
+
+
+def _language(name: str) -> str | None:
+    """Match a language, also as in "Spanish word"."""
+    name = re.sub(rf" (?:word|term|phrase|{_PLAINLY_ANSWER})s?$", "", name)
     return next((language.pattern for language in _LANGUAGES if language.fullmatch(name)), None)
 
 
@@ -127,7 +135,7 @@ def _fields(names: dict[int, str], *, has_question: bool) -> dict[str, int]:
 def _sides(chosen: list[int | None], free: dict[int, str]) -> list[int | None]:
     """Fill the sides left open: by their names, else with languages, else in order with remarks last."""
     named = [_named(free, _QUESTION), _named(free, _ANSWER)]
-    languages = [at for at, name in free.items() if any(language.fullmatch(name) for language in _LANGUAGES)]
+    languages = [at for at, name in free.items() if _language(name)]
     if len(languages) > 1 and None in named:  # in `Spanish, English, Source` the last is no side
         named = [None, None]
     sides = [name if choice is None else choice for choice, name in zip(chosen, named, strict=True)]

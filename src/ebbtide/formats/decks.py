@@ -14,7 +14,7 @@ from ebbtide.formats.anki.recognise import Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
 from ebbtide.formats.media import link_media
 from ebbtide.formats.options import DeckOptions
-from ebbtide.formats.splitting import TABLE_SUFFIXES, split_text
+from ebbtide.formats.splitting import named_as_table, split_text
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
 from ebbtide.formats.workbooks import read_workbook
@@ -90,7 +90,7 @@ def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, li
     if options.html or is_anki_text(text):
         return read_anki_text(text, options, file)
     grid, separator, notices = split_text(text, options, file)
-    if "'" in text and file.lower().endswith(TABLE_SUFFIXES):
+    if "'" in text and named_as_table(file):
         _unescape(grid)
     if options.html is None and _ANKI_MARKUP.search(text) and "_html" not in text.partition("\n")[0]:
         notices.append("HTML and cloze marks were kept as text; pass --html if this is an export from Anki.")

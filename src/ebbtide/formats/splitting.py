@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from pathlib import PurePath
 
 from ebbtide.formats.columns import names_columns
 from ebbtide.formats.layout import Layout, find_layout, runs_on, unquoted_rows
@@ -11,10 +10,9 @@ from ebbtide.formats.notices import at_lines
 from ebbtide.formats.options import DeckOptions, separator_name
 from ebbtide.log.grid import Grid, text_grid, without_separator_line
 
-TABLE_SUFFIXES = (".csv", ".tsv")
-
 _SAMPLE_CHARACTERS = 30_000
 _RULE = re.compile(r"\s*[-=_*]{3,}\s*")
+_TYPED_DASH = re.compile(r"(?<=\S)(?: [-–—] ?|[-–—] )(?=\S)")  # editors lengthen some, and typists drop a space
 _MARKDOWN_RULE = re.compile(r"[ |:]*---[-|: ]*")
 _LABEL = re.compile(r"^(?=(?:q|question|a|answer):(?: |$))(.)[a-z]*:", re.IGNORECASE | re.MULTILINE)
 
@@ -25,19 +23,19 @@ def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, l
     options = replace(options, separator=options.separator or declared)
     if not (options.separator or options.card_separator) and (labelled := _split_labelled(text)):
         return labelled, "", ["Lines with Q: and A: were read as the two sides; pass --separator if that is wrong."]
-    sample, suffix = _sample(text), PurePath(file).suffix.lower()
-    layout = find_layout(sample, options, is_table=bool(options.table) or suffix in TABLE_SUFFIXES)
-    notices, table = list(layout.notices), options.table
-    if len(layout.separator) > 1 or layout.card_separator != "\n":
-        table = False
-    elif table is None:
-        table = _is_quoted(text, sample, layout.separator, suffix, notices) or _has_columns(
-            sample, layout.separator, suffix, notices
-        )
-    grid = _split_cells(text, layout.separator, file) if table else _split_pairs(text, layout, notices)
-    if layout.separator == "|" and len(grid.rows) > 1 and _MARKDOWN_RULE.fullmatch("|".join(grid.rows[1])):
+    layout = find_layout(_sample(text), options, is_table=bool(options.table) or named_as_table(file))
+    separator, notices = layout.separator, list(layout.notices)
+    may_be_table = len(separator) == 1 and layout.card_separator == "\n" and options.table is not False
+    grid = _as_table(text, separator, file, notices, is_sure=bool(options.table)) if may_be_table else None
+    grid = grid or _split_pairs(text, layout, notices)
+    if separator == "|" and len(grid.rows) > 1 and _MARKDOWN_RULE.fullmatch("|".join(grid.rows[1])):
         del grid.rows[1], grid.lines[1]
-    return grid, layout.separator, notices
+    return grid, separator, notices
+
+
+def named_as_table(file: str) -> bool:
+    """Tell whether a file's suffix says CSV or TSV."""
+    return file.lower().endswith((".csv", ".tsv"))
 
 
 def _split_labelled(text: str) -> Grid | None:
@@ -56,26 +54,33 @@ def _sample(text: str) -> str:
     return (start if start == text else start.rpartition("\n")[0] or start).strip("\n")
 
 
-def _quotable(delimiter: str) -> re.Pattern[str]:
+def _as_table(text: str, separator: str, file: str, notices: list[str], *, is_sure: bool) -> Grid | None:
+    """Split by CSV's rules, if the text shows any sign of following them."""
+    sample, is_named = _sample(text), named_as_table(file)
+    has_header = names_columns(sample.partition("\n")[0].replace('"', "").split(separator))
+    quotable = _quotable(separator, is_csv=is_sure or has_header or (is_named and separator != "\t"))
+    if not is_sure:
+        is_quoted = _is_quoted(text, quotable, separator) and (is_named or not _has_continuations(sample, separator))
+        if is_quoted and not is_named:
+            notices.append("Quotation marks around whole cells were read as in CSV; pass --no-table to keep them.")
+        if not is_quoted and not _has_columns(sample, separator, notices, is_named=is_named):
+            return None
+    return text_grid(quotable.sub(_enclosed, text) if '"' in text else text, separator, file)
+
+
+def _quotable(delimiter: str, *, is_csv: bool) -> re.Pattern[str]:
     """Match a cell that opens with a quotation mark; group 1 is its inside if it also closes with one."""
     edge = re.escape(delimiter)
-    # Between tabs, a mark that closes only in a later row is a stray one: real cells do not hold rows.
-    inside = r'(?:[^"\n]|""|\n(?![^"\n]*\t))' if delimiter == "\t" else r'(?:[^"]|"")'
+    # Unless the text is surely CSV, a mark that closes only after what looks like another card is a stray one.
+    inside = r'(?:[^"]|"")' if is_csv else rf'(?:[^"\n]|""|\n(?![^"\n]*{edge}(?! )))'
     return re.compile(rf'(?m)(?<![^\n{edge}]) *+"(?:({inside}*+)" *(?={edge}|$)|[^\n{edge}]*)')
 
 
-def _is_quoted(text: str, sample: str, separator: str, suffix: str, notices: list[str]) -> bool:
+def _is_quoted(text: str, quotable: re.Pattern[str], separator: str) -> bool:
     """Tell whether quotation marks are there because CSV needs them, rather than as part of the cards."""
-    cells = [cell[1] for cell in _quotable(separator).finditer(text) if cell[1] is not None] if '"' in text else []
+    cells = [cell[1] for cell in quotable.finditer(text) if cell[1] is not None] if '"' in text else []
     all_quoted = sum(len(cell) + 2 for cell in cells) > 0.8 * len(text)
-    if not all_quoted and not any(mark in cell for cell in cells for mark in (separator, '""', "\n")):
-        return False
-    if suffix in TABLE_SUFFIXES:
-        return True
-    if _has_continuations(sample, separator):
-        return False
-    notices.append("Quotation marks around whole cells were read as in CSV; pass --no-table to keep them.")
-    return True
+    return all_quoted or any(mark in cell for cell in cells for mark in (separator, '""', "\n"))
 
 
 def _has_continuations(sample: str, separator: str) -> bool:
@@ -84,7 +89,7 @@ def _has_continuations(sample: str, separator: str) -> bool:
     return any(first and not second for first, second in pairwise(has_separator))
 
 
-def _has_columns(sample: str, separator: str, suffix: str, notices: list[str]) -> bool:
+def _has_columns(sample: str, separator: str, notices: list[str], *, is_named: bool) -> bool:
     """Tell whether a row's later separators start further columns, rather than belong to its definition."""
     lines = [line for line in sample.split("\n") if separator in line.strip(separator + " ")]
     rows = [line.strip(separator + " ").split(separator) for line in lines]
@@ -94,21 +99,17 @@ def _has_columns(sample: str, separator: str, suffix: str, notices: list[str]) -
     wide = [row for row in rows if len(row) > 2]
     mostly_wide = len(wide) > max(1, len(rows) / 2)
     if separator == "\t":
-        return mostly_wide or (suffix in TABLE_SUFFIXES and not _has_continuations(sample, separator))
+        return mostly_wide or (is_named and not _has_continuations(sample, separator))
     if wide and all(row[1][:1] != " " and all(cell[:1] == " " for cell in row[2:]) for row in wide):
         return False  # as in `gehen,to go, to walk`
-    if mostly_wide and suffix not in TABLE_SUFFIXES:
+    if mostly_wide and not is_named:
         notices.append(f"Each row was split only at its first {separator_name(separator)}; pass --table for columns.")
-    return suffix in TABLE_SUFFIXES
+    return is_named
 
 
-def _split_cells(text: str, delimiter: str, file: str) -> Grid:
-    """Split by CSV's rules, except that a quotation mark which encloses no whole cell is text."""
-
-    def enclosed(cell: re.Match[str]) -> str:
-        return cell[0].strip(" ") if cell[1] is not None else '"' + cell[0].replace('"', '""') + '"'
-
-    return text_grid(_quotable(delimiter).sub(enclosed, text) if '"' in text else text, delimiter, file)
+def _enclosed(cell: re.Match[str]) -> str:
+    """Quote a cell soundly, so that a quotation mark which encloses no whole cell stays text."""
+    return cell[0].strip(" ") if cell[1] is not None else '"' + cell[0].replace('"', '""') + '"'
 
 
 def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
@@ -122,6 +123,8 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
             passed.append(piece.replace(separator, "").strip())
             continue
         parts = piece.lstrip("\n").split(separator, 1)
+        if len(parts) == 1 and separator in (" - ", " – ", " — "):
+            parts = _TYPED_DASH.split(parts[0], maxsplit=1)
         if (len(parts) == 1 or runs_on(piece, separator, between)) and grid.rows and len(grid.rows[-1]) > 1:
             grid.rows[-1] += [*passed, piece.rstrip()]
             continued.append(start)

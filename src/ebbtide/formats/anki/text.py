@@ -23,6 +23,7 @@ _SETTING = re.compile(
     r"(separator|html|columns|if matches|match scope|(?:guid|notetype|deck|tags)(?: column)?) *:(.*)",
     re.IGNORECASE,
 )
+_HTML = re.compile(r"</[a-z]|<(?:br|hr|img)\b|&#?\w+;", re.IGNORECASE)
 _CLOZE = NoteType("Cloze", ["Text", "Extra"], {0: Template("", "{{cloze:Text}}", "{{cloze:Text}}<br>{{Extra}}")}, True)
 # The names that Anki gives its two-way note types in the commonest languages.
 _REVERSED = re.compile(r"revers|umgekehrt|invers|invert|omgekeerd|обратн|反転|翻转", re.IGNORECASE)
@@ -44,7 +45,8 @@ def read_anki_text(text: str, options: DeckOptions, file: str) -> tuple[WordList
     padding = separator + ' "'
     roles = {role: _position(settings, role, padding, file) for role in _ROLES if f"{role} column" in settings}
     defaults = {role: settings.get(role, "").strip(padding) for role in _ROLES}
-    is_html = settings.get("html", "true").strip(padding).lower() != "false" if options.html is None else options.html
+    stated = {"true": True, "false": False}.get(settings.get("html", "").strip(padding).lower())
+    is_html = next(said for said in (options.html, stated, bool(_HTML.search(body))) if said is not None)
     width = max((len(row) for row in grid.rows), default=0)
     limits.COLUMNS.check(width, file)
     names = dict(enumerate(settings.get("columns", "").split(separator)))
