@@ -12,7 +12,7 @@ from ebbtide.log.grid import Grid, text_grid, without_separator_line
 
 _SAMPLE_CHARACTERS = 30_000
 _RULE = re.compile(r"\s*[-=_*]{3,}\s*")
-_TYPED_DASH = re.compile(r"(?<=\S)(?: [-–—] ?|[-–—] )(?=\S)")  # editors lengthen some, and typists drop a space
+_TYPED_DASH = re.compile(r"(?<=\S)(?: [-–—] ?|[-–—] )(?=[^\s>])")  # editors lengthen some, and typists drop a space
 _MARKDOWN_RULE = re.compile(r"[ |:]*---[-|: ]*")
 _LABEL = re.compile(r"^(?=(?:q|question|a|answer):(?: |$))(.)[a-z]*:", re.IGNORECASE | re.MULTILINE)
 
