@@ -42,7 +42,7 @@ def _split_labelled(text: str) -> Grid | None:
     """Read a text in which lines that open with `Q:` and `A:` take turns."""
     before, *parts = _LABEL.split(text)
     labels, sides = "".join(parts[::2]).upper(), parts[1::2]
-    if not labels or before.strip() or labels != "QA" * (len(labels) // 2):
+    if not labels or before.strip() or "\t" in sides[0] or labels != "QA" * (len(labels) // 2):
         return None
     rows = [list(pair) for pair in zip(sides[::2], sides[1::2], strict=True)]
     heights = ("".join(row).count("\n") for row in rows[:-1])
