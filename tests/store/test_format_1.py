@@ -41,7 +41,9 @@ def test_a_backup_restores(store):
     check_contents(store)
 
 
-def test_a_model_file_predicts_what_it_did():
-    assert ebbtide.predict(rows_of(4), FILES / "model.json") == pytest.approx(
-        [0.28287, 0.62357, 0.28287, 0.38870], 1e-4
-    )
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [("rpl.json", [0.28287, 0.62357, 0.28287, 0.38870]), ("adaptive.json", [0.58078, 0.53259, 0.66041, 0.77889])],
+)
+def test_a_model_file_predicts_what_it_did(file, expected):
+    assert ebbtide.predict(rows_of(4), FILES / file) == pytest.approx(expected, abs=1e-4)
