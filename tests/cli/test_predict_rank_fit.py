@@ -130,3 +130,10 @@ def test_every_real_log_is_ranked_and_predicted(run, shared, tmp_path):
         assert predicted.drop("p").equals(log)
         assert ranked.height == log.n_unique(["learner", "item", "cue"])
         assert all(table["p"].is_between(0, 1).all(ignore_nulls=False) for table in (predicted, ranked))
+
+
+def test_output_is_utf_8_whatever_the_locale(tmp_path, monkeypatch):
+    (tmp_path / "deck.txt").write_text("猫\tcat\n犬\tdog\n", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "ebbtide", "preview", tmp_path / "deck.txt"]
+    assert "猫" in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout

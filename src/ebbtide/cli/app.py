@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -58,6 +59,8 @@ def main() -> None:
     # Searching numba's many lasting objects for cycles, while they load and again at exit, is a third of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output on Windows would lack most cards' letters
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="ebbtide")
     except (EbbtideError, OSError) as error:
