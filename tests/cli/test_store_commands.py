@@ -92,6 +92,16 @@ def test_anki_imports_an_exported_deck_with_its_media_and_history(run, filled, t
         assert collection.db.scalar("SELECT count(*) FROM revlog") == 599
 
 
+@pytest.mark.parametrize("file", ["all.csv", "all.apkg"])
+def test_importing_an_exported_deck_changes_nothing(run, filled, file):
+    # The sample cloze's markup says less than its text, which no card from a file does.
+    filled.cards.edit("ana", filled.decks.all("ana")[0].id, "note", "cloze1", question="Bees make [...]")
+    before = contents_of(filled)
+    run("export", "cards", "-o", file, "--learner", "ana")
+    assert run("import", file, "--learner", "ana")[1] == "all: nothing new.\n"
+    assert contents_of(filled) == before
+
+
 def test_a_deck_that_comes_back_from_anki_brings_only_the_answers_given_there(run, filled):
     run("export", "-o", "all.apkg", "--learner", "ana")
     deck = read_deck("all.apkg")

@@ -53,12 +53,13 @@ def merge_cards(connection: Connection, profile: Profile, deck: Deck, name: str 
         card = card if item == source else replace(card, item=item)
         if (entry := stored.pop((item, card.cue), None)) is None:
             added.append(Entry(position := position + 1, card, source))
-        elif (updated := _updated(entry, card, source)) != entry:
+        elif (updated := _updated(entry, card, source, deck)) != entry:
             old.append(entry)
             changed.append(updated)
     absent = [entry for entry in stored.values() if entry.source is not None]
     write_entries(connection, home.place, old=old + absent if prune else old, new=changed + added)
-    return Merge(home.place, items, _count(added), _count(changed), _count(absent))
+    reworded = (entry for entry, before in zip(changed, old, strict=True) if entry.card != before.card)
+    return Merge(home.place, items, _count(added), _count(reworded), _count(absent))
 
 
 def _find_home(connection: Connection, profile: Profile, facts: dict[str, Fact], name: str, *, insist: bool) -> _Home:
@@ -117,12 +118,19 @@ def _as_imported(entry: Entry) -> Fact:
     return Fact(entry.source, *entry.original)
 
 
-def _updated(entry: Entry, card: Card, source: str) -> Entry:
+def _updated(entry: Entry, card: Card, source: str, deck: Deck) -> Entry:
     """Take a card from the file, but keep its suspension, and the learner's own edit unless the file has a newer."""
-    if entry.original_question is not None and entry.original == (card.question, card.answer):
-        return entry._replace(source=source)
-    suspended = entry.card.suspended
-    return Entry(entry.position, card if card.suspended == suspended else replace(card, suspended=suspended), source)
+    stored = entry.card
+    if card != stored:
+        # Anki has no optional cards and puts every card in a deck, so what it says of those is no change.
+        card = replace(
+            card,
+            suspended=stored.suspended,
+            optional=card.optional if deck.answers is None else stored.optional,
+            deck=stored.deck if card.deck == f"{deck.name}::{stored.deck}".removesuffix("::") else card.deck,
+        )
+    edit_stands = entry.original_question is not None and entry.original == (card.question, card.answer)
+    return entry._replace(source=source) if card == stored or edit_stands else Entry(entry.position, card, source)
 
 
 def _count(entries: Iterable[Entry]) -> int:
