@@ -104,18 +104,20 @@ def compare_groups(title: str, log: pl.DataFrame, found: dict[str, np.ndarray], 
     print_table([*groups, "answers", "observed", "fitted", "unfitted"], cells, title=title, text_columns=len(groups))
 
 
-def binned(seconds: pl.Expr, edges: dict[str, float], rest: str) -> pl.Expr:
+def binned(amount: pl.Expr, edges: dict[str, float], rest: str) -> pl.Expr:
     labels = [*edges, rest]
-    index = pl.sum_horizontal(*(seconds >= edge for edge in edges.values()), ignore_nulls=False)
+    index = pl.sum_horizontal(*(amount >= edge for edge in edges.values()), ignore_nulls=False)
     return index.replace_strict(dict(enumerate(labels)), return_dtype=pl.Enum(labels))
 
 
 def experiments(yardstick: Yardstick, predictions: dict[str, dict[str, np.ndarray]]) -> None:
     gap, earlier = pl.col("ms").diff().over(CARD) / 1000, pl.int_range(pl.len()).over(CARD)
-    cloze = yardstick.cohorts["lkt_cloze"].with_columns(gap=gap, earlier=earlier), predictions["lkt_cloze"]
-    practice = ((pl.col("ms").shift() - pl.col("ms").first()) / 1000 / (pl.col("earlier") - 1)).over(CARD)
+    row = pl.int_range(pl.len()).over("learner")
+    cloze = yardstick.cohorts["lkt_cloze"].with_columns(gap=gap, earlier=earlier, row=row), predictions["lkt_cloze"]
+    # The experimenter set the spacing in trials. In seconds it would also reflect how slowly the learner answered.
+    practice = ((pl.col("row").shift() - pl.col("row").first()) / (pl.col("earlier") - 1)).over(CARD)
     delayed = (pl.col("gap") >= 43_200) & (pl.col("earlier") >= 2)
-    spacing = binned(pl.when(delayed).then(practice), {"under 1 min": 60, "1 to 3 min": 180}, "over 3 min")
+    spacing = binned(pl.when(delayed).then(practice), {"under 4 trials": 4, "4 to 7 trials": 8}, "8 or more trials")
     delay = binned(pl.col("gap"), {"under 2 min": 120, "2 to 60 min": 3600}, "next session")
     trials = binned(pl.col("earlier"), {"1": 2, "2": 3, "3 to 4": 5}, "5 or more")
     compare_groups("lkt_cloze, repetition", *cloze, delay=delay, trials=trials)

@@ -157,6 +157,18 @@ def test_a_test_without_feedback_teaches_nothing_when_it_is_failed():
     assert (blind < corrected).all()
 
 
+def test_restudy_wins_soon_after_and_testing_later_as_in_a_randomised_experiment(shared):
+    log, card = pl.read_parquet(shared / "data" / REAL["no feedback"]), ("learner", "item")
+    rows = log.with_columns(
+        p=ebbtide.predict(log),
+        tested=pl.col("correct").shift().over(card).is_not_null(),
+        later=pl.col("time").diff().over(card) > timedelta(minutes=5),
+    ).filter(pl.int_range(pl.len()).over(card) == 3)
+    advantage = pl.col("correct", "p").filter("tested").mean() - pl.col("correct", "p").filter(~pl.col("tested")).mean()
+    signs = rows.group_by("later").agg(advantage.sign()).sort("later")
+    assert signs.rows() == [(False, -1, -1), (True, 1, 1)]
+
+
 @pytest.mark.parametrize("gap", [0, 1, 70, DAY, 15 * DAY])
 @pytest.mark.parametrize("share_right", [0, 0.5, 1])
 def test_thousands_of_answers_on_one_card_give_sane_probabilities(gap, share_right):

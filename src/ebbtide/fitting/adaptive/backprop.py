@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ebbtide.compiled import kernel
 from ebbtide.fitting.adaptive.loss import Weights, error
 from ebbtide.models.adaptive import laws
+from ebbtide.models.adaptive.asking import chance_of
 from ebbtide.models.adaptive.curves import POSITIONS, positions_after, remainder, value_at
 from ebbtide.models.adaptive.lanes import (
     WIDTH,
@@ -26,7 +27,6 @@ from ebbtide.models.adaptive.lanes import (
     times,
     total,
 )
-from ebbtide.models.adaptive.model import chance_of
 from ebbtide.models.adaptive.network import HALFWAY, STEPS, TILT, Outlook, curve_after, outlook_of
 from ebbtide.models.adaptive.state import Singles
 from ebbtide.models.contract import Record, Records
@@ -83,9 +83,8 @@ def _replace_by_slopes(
         cost, evenness = weight * discipline * _LAWFULNESS, weight * discipline / 2
         by_curve = by_curve * cost + _around(step.position) * by_logit
         _back(own, Outlook(by_wrong * cost, by_right * cost, by_curve * 0.0), evenness)
-        by_effects = pack(manner) * total(by_curve) + pick(pack(manner), load(HALFWAY, 0)) * total(
-            by_curve * load(TILT, 0)
-        )
+        amounts, by_tilt = pack(manner), total(by_curve * load(TILT, 0))
+        by_effects = amounts * total(by_curve) + pick(amounts, load(HALFWAY, 0)) * by_tilt
         _back(earlier, Outlook(by_curve * (1 - previous.credit), by_curve * previous.credit, by_effects), evenness)
 
 

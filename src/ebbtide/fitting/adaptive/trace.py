@@ -3,11 +3,11 @@
 import numpy as np
 
 from ebbtide.compiled import kernel
-from ebbtide.models.adaptive import history, kalman, offsets
-from ebbtide.models.adaptive import model as adaptive
+from ebbtide.models.adaptive import asking, history, kalman, offsets, revision
 from ebbtide.models.adaptive.curves import position_of, value_at
 from ebbtide.models.adaptive.history import STUDIED
 from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, store, total
+from ebbtide.models.adaptive.model import update
 from ebbtide.models.adaptive.state import INPUTS, OFFSETS, AdaptiveParameters
 from ebbtide.models.contract import Memory, Record, Records, guess_rate, is_correct, question_of, record, saw_answer
 from ebbtide.models.encoding import Histories
@@ -77,7 +77,7 @@ def _trace_learners(
             learned_since = load(step.shift, 0) - load(steps[step.forecast_from].shift, 0)
             chance = _trace_question(parameters, room, answer, learned_since, step)
             _trace_answer(learner, card, answer, chance, step)
-            adaptive.update(parameters, room, answer)
+            update(parameters, room, answer)
             store(step.curve, 0, load(card.curve, 0))
 
 
@@ -88,9 +88,9 @@ def _trace_question(
     """Fill in how a row was predicted, and return its chance without the sitting."""
     learner, card, question = memory.learner[0], memory.cards[answer.card], question_of(answer, True)
     standing = offsets.standing_of(parameters, memory, question.card, question.deck)
-    asked = adaptive.ask(memory, standing, question)
-    today, fresh, live = adaptive.live_terms(parameters, learner, card, standing, question, asked)
-    lasting, guess = adaptive.lasting_features(card, asked, question, fresh), guess_rate(answer.options)
+    asked = asking.ask(memory, standing, question)
+    today, fresh, live = asking.live_terms(parameters, learner, card, standing, question, asked)
+    lasting, guess = asking.lasting_features(card, asked, question, fresh), guess_rate(answer.options)
     evidence = kalman.weigh(learner, memory.decks[answer.deck], lasting, live, asked.free_logit + today, guess)
     store(step.features, 0, lasting)
     store(step.features, WIDTH, live)
@@ -99,7 +99,7 @@ def _trace_question(
     step.information, step.damping, step.options = evidence.information, evidence.damping, answer.options
     step.answered, step.correct = answer.grade != STUDIED, is_correct(answer)
     step.live, step.ahead = asked.free_logit + today, asked.free_logit - total(lasting * learned_since)
-    return adaptive.chance_of(asked.logit, answer.options)
+    return asking.chance_of(asked.logit, answer.options)
 
 
 @kernel
@@ -107,7 +107,7 @@ def _trace_answer(learner: Record, card: Record, answer: Record, chance: float, 
     review = history.review_of(learner, card, answer)
     for part, inputs in enumerate(history.inputs_of(card, answer, review.gap)):
         store(step.inputs, part * WIDTH, inputs)
-    step.credit = adaptive.credit_of(answer.grade, review, chance)
+    step.credit = revision.credit_of(answer.grade, review, chance)
     step.credit_if_right = review.credit if step.answered else step.credit
     step.gap, step.feedback, step.saw_answer = review.gap, answer.feedback, saw_answer(answer)
     for effect, amount in enumerate(history.manner_of(answer.grade, review)):

@@ -12,8 +12,8 @@ import polars as pl
 from ebbtide.compiled import kernel
 from ebbtide.errors import InputError
 from ebbtide.models import dispatch
+from ebbtide.models.adaptive.asking import ask, chance_of
 from ebbtide.models.adaptive.lanes import load
-from ebbtide.models.adaptive.model import ask, chance_of
 from ebbtide.models.adaptive.offsets import Standing, standing_of
 from ebbtide.models.adaptive.state import AdaptiveParameters
 from ebbtide.models.contract import Memory, question_at
