@@ -1,5 +1,6 @@
 """The adaptive model must behave like memory, since planners ask it what a review would cause."""
 
+from copy import copy
 from datetime import timedelta
 
 import numpy as np
@@ -139,6 +140,15 @@ def test_passing_one_direction_raises_the_other_by_less(history):
     )
     assert (other > 0).all()
     assert (other < own).all()
+
+
+def test_passing_a_new_card_raises_its_unseen_sibling_by_less_whoever_the_learner(cards):
+    for card in map(copy, cards):
+        card.item = "a new item"
+        own, other = (
+            card.curve(DAY, {"correct": True}, cue=cue) - card.curve(DAY, cue=cue) for cue in (card.cue, "another")
+        )
+        assert ((other > 0) & (other < own)).all()
 
 
 def test_a_right_choice_among_two_counts_for_less_than_typed_recall(cards):

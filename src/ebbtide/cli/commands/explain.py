@@ -45,6 +45,7 @@ def command(
     from ebbtide.log.times import parse_time
     from ebbtide.models.adaptive.explanation import explain
     from ebbtide.models.learner import Learner
+    from ebbtide.models.ranking import ranking_time
 
     options, owner = read_options(column, timezone, date_order), Learner(model)
     when, answers = parse_time(at, options) if at else None, api.read_log(log, **vars(options)).answers
@@ -56,7 +57,7 @@ def command(
     rows = _matching(own, "item", item, "this learner")
     rows = _matching(rows, "cue", cue, f'item "{item}"') if cue else rows
     owner.extend(own)
-    found = explain(owner, item, when or api.ranking_time(own), cue=rows.sort("time")["cue"][-1], target=target)
+    found = explain(owner, item, when or ranking_time(own), cue=rows.sort("time")["cue"][-1], target=target)
     if json:
         print_json({"learner": str(own["learner"][0]), "model": owner.model.name, **asdict(found)})
     else:

@@ -18,8 +18,7 @@ from ebbtide.models.adaptive.offsets import Standing, standing_of
 from ebbtide.models.adaptive.state import AdaptiveParameters
 from ebbtide.models.contract import Memory, question_at
 from ebbtide.models.learner import Learner
-from ebbtide.models.live.arguments import Moment, seconds
-from ebbtide.models.live.catalog import Id
+from ebbtide.models.live.arguments import Id, Moment, seconds
 
 SOURCES = "card", "learner", "deck", "item"
 
@@ -116,9 +115,10 @@ def _running_totals(
     usage = memory.usage[card]
     question = question_at(time, card, usage.deck, usage.format, 0, False)
     full = standing_of(parameters, memory, question.card, question.deck)
+    with_deck = Standing(full.offsets, full.level + memory.links[card].difficulty)
     return (
         ask(memory, Standing(load(parameters.prior, 0), 0.0), question).logit,
-        ask(memory, Standing(full.offsets, 0.0), question).logit,
-        ask(memory, Standing(full.offsets, full.level + memory.links[card].difficulty), question).logit,
+        ask(memory, Standing(full.offsets, 0.0 if usage.deck else with_deck.level), question).logit,
+        ask(memory, with_deck, question).logit,
         ask(memory, full, question).logit,
     )

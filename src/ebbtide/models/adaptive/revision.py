@@ -17,6 +17,7 @@ from ebbtide.models.contract import Record
 
 _TRANSFER = 0.2  # the share of a card's change, in log odds, that its siblings get
 _SHOWING = 0.8  # a study-only row is worth this much of the right answer that the learner might have given
+_LEAD_OVER_UNSEEN = 0.05
 _NEVER = 1e-6  # a showing has one outcome, which takes the place of the wrong one
 
 
@@ -94,10 +95,13 @@ def _lawful_curve(card: Record, answer: Record, prospect: Prospect, before: Lane
     plain = Review(review.gap, review.weight, review.credit, 0.0)
     failing, passing = (grade, grade) if shown else (np.uint8(AGAIN), np.uint8(GOOD))
     plain_wrong, plain_right = _imagine(card, prospect, failing, plain), _imagine(card, prospect, passing, plain)
-    wrong, (least, most) = plain_wrong, laws.limits(before, unreviewed, review.gap, card.saw_answer)
+    wrong, right = plain_wrong, plain_right
+    least, most = laws.limits(before, unreviewed, review.gap, card.saw_answer)
+    if not card.serial and not shown:  # a pass raises hopes of all unseen cards, and this one must stay above them
+        right = larger(right, offsets.unseen_level(prospect.if_right) + _LEAD_OVER_UNSEEN)
     if not answer.feedback:
         wrong, least = laws.uncorrected(wrong, unreviewed), repeat(-math.inf)
-    wrong, right = laws.lawful(wrong, plain_right, _NEVER if shown else prospect.chance, least, most, card.serial == 0)
+    wrong, right = laws.lawful(wrong, right, _NEVER if shown else prospect.chance, least, most, card.serial == 0)
 
     wrong = wrong + (_imagine(card, prospect, failing, review) - plain_wrong)
     if grade <= AGAIN:
