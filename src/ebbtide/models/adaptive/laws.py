@@ -13,7 +13,7 @@ from ebbtide.models.adaptive.lanes import Lanes, exp, larger, log, smaller
 REFRESHED = 0.15  # any review wins back this share of what was lost since the last
 _RECOVERY = 15.0  # seconds until a repeat can add 1 to the log odds
 _SUREST = 9.0  # no law holds a curve above these log odds
-_GREATEST_RISE = 0.5  # a right answer is not made to leave less than this share of the failures
+_GREATEST_RISE = 0.5  # a right answer is not made to remove more than this share of the failures
 _UNTAUGHT = 2.0  # how far a wrong answer that goes uncorrected lowers the log odds, at least
 
 
@@ -38,15 +38,17 @@ def uncorrected(wrong: Lanes, unreviewed: Lanes) -> Lanes:
 
 
 @kernel
-def lawful(wrong: Lanes, right: Lanes, chance: float, least: Lanes, most: Lanes, first: bool) -> tuple[Lanes, Lanes]:
-    """Move the curves after a wrong and a right answer until they are in order and their average is within limits."""
+def lawful(wrong: Lanes, right: Lanes, chance: float, least: Lanes, most: Lanes, proof: float) -> tuple[Lanes, Lanes]:
+    """Move the curves after a wrong and a right answer until they are in order and their average is within limits.
+
+    The right curve makes up a shortfall where it can, so that a wrong answer still ends undue confidence. `proof`,
+    from 0 to 1, says how far a right answer may be taken to show that the card was better known than it seemed.
+    """
     wrong_yes, wrong_no = chances(falling(wrong))
     right_yes, right_no = chances(falling(larger(right, wrong)))
-    # The right curve makes up a shortfall where it can, so that a wrong answer always ends undue confidence.
-    # Not so on a first sight, where that would take one lucky answer for lasting knowledge.
     allowed = chances(least)[1]
     needed = (allowed - wrong_no * (1 - chance)) * (1 / chance)
-    raised_no = smaller(right_no, larger(needed, allowed * (1.0 if first else _GREATEST_RISE)))
+    raised_no = smaller(right_no, larger(needed, allowed * (1 - _GREATEST_RISE * proof)))
     lifted_no = smaller(wrong_no, larger((allowed - raised_no * chance) * (1 / (1 - chance)), raised_no))
     wrong_yes, right_yes = wrong_yes + (wrong_no - lifted_no), right_yes + (right_no - raised_no)
     kept = smaller(chances(most)[0] / (right_yes * chance + wrong_yes * (1 - chance)), 1.0)

@@ -18,6 +18,7 @@ from ebbtide.models.contract import Record
 _TRANSFER = 0.2  # the share of a card's change, in log odds, that its siblings get
 _SHOWING = 0.8  # a study-only row is worth this much of the right answer that the learner might have given
 _LEAD_OVER_UNSEEN = 0.05
+_PROOF_AT_ONCE = 0.2  # little, or quick passes would add up; some, or a quick failure would count for nothing
 _NEVER = 1e-6  # a showing has one outcome, which takes the place of the wrong one
 
 
@@ -101,7 +102,8 @@ def _lawful_curve(card: Record, answer: Record, prospect: Prospect, before: Lane
         right = larger(right, offsets.unseen_level(prospect.if_right) + _LEAD_OVER_UNSEEN)
     if not answer.feedback:
         wrong, least = laws.uncorrected(wrong, unreviewed), repeat(-math.inf)
-    wrong, right = laws.lawful(wrong, right, _NEVER if shown else prospect.chance, least, most, card.serial == 0)
+    proof = max(review.weight, _PROOF_AT_ONCE) if card.serial else 0.0  # a first sight may be luck
+    wrong, right = laws.lawful(wrong, right, _NEVER if shown else prospect.chance, least, most, proof)
 
     wrong = wrong + (_imagine(card, prospect, failing, review) - plain_wrong)
     if grade <= AGAIN:
