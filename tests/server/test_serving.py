@@ -1,13 +1,13 @@
 import json
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
 import polars as pl
 import pytest
 
 import ebbtide
-from ebbtide.server.serving import choose_access
+from ebbtide.server.serving import choose_access, open_when_up
 from tests.servers import serving
 
 ROWS = [{"id": n, "item": n % 5, "time": 1772355600 + 600 * n, "correct": n % 3 > 0} for n in range(40)]
@@ -41,6 +41,17 @@ def test_keys_are_made_listed_and_revoked_and_never_stored(run, tmp_path):
     assert made["key"].encode() not in b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert run("keys", "revoke", made["id"], "--db", db)[0] == 0
     assert run("keys", "list", "--db", db)[1].split()[-4:] == [made["id"], "ana", made["created"][:10], "revoked"]
+
+
+def test_a_worker_that_starts_while_the_database_is_down_waits_for_it(postgres):
+    db = postgres.new_database()
+    with ThreadPoolExecutor(1) as pool:
+        postgres.stop()
+        opening = pool.submit(open_when_up, {"db": db})
+        waited = not wait([opening], timeout=1).done
+        postgres.start()
+    with opening.result() as store:
+        assert (waited, store.learners()) == (True, [])
 
 
 def test_workers_that_share_a_database_agree_with_a_replay_under_another_model(postgres):

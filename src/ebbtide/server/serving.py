@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import socket
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ from ebbtide.errors import EbbtideError
 from ebbtide.server.app import create_app
 from ebbtide.server.guard import Access, is_loopback
 from ebbtide.server.warming import warm_up
+from ebbtide.store.errors import UnavailableError
 from ebbtide.store.store import Store
 
 _WORKER_SETUP = "EBBTIDE_WORKER"
@@ -78,9 +80,17 @@ def configure(app: ASGIApp | str, workers: int = 1) -> uvicorn.Config:
 def worker_app() -> ASGIApp:
     """Make the application in a worker process."""
     setup = json.loads(os.environ[_WORKER_SETUP])
-    store = Store(**setup["store"])
+    store = open_when_up(setup["store"])
     warm_up(store.model)
     return _settled(create_app(store, Access(setup["keyed"], tuple(setup["names"]))))
+
+
+def open_when_up(opening: dict[str, Any]) -> Store:
+    """Wait for the database, which may be restarting just as a worker is replaced."""
+    while True:
+        with suppress(UnavailableError):
+            return Store(**opening)
+        time.sleep(0.5)
 
 
 def _settled(app: ASGIApp) -> ASGIApp:
