@@ -221,6 +221,11 @@ def _number_block(
 @allocating_kernel
 def _number_decks(rows: Records) -> int:
     """Renumber one learner's decks from 1, keeping 0 for none, and count them with it."""
+    highest = 0
+    for row in range(len(rows)):
+        highest = max(highest, rows[row].answer.deck)
+    if highest <= 1:
+        return highest + 1
     keys, numbers = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows) + 1, np.int32)
     for row in range(len(rows)):
         keys[row + 1] = rows[row].answer.deck

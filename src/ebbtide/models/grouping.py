@@ -36,8 +36,10 @@ def stable_order(values: NDArray[np.float64]) -> NDArray[np.intp]:
 @allocating_kernel
 def number_keys(keys: Keys, numbers: Numbers) -> int:
     """Write for each key a number from 0 up, in order of first sight; return how many different keys there are."""
-    known, slots, count = np.empty(64, np.int64), np.zeros(256, np.int32), 0
-    row = 0
+    room = 64
+    while room < min(len(keys) // 4, 4096):
+        room *= 2
+    known, slots, row, count = np.empty(room, np.int64), np.zeros(4 * room, np.int32), 0, 0
     while True:
         row, count = _number_until_full(keys, numbers, row, known, count, slots)
         if row == len(keys):
