@@ -33,7 +33,7 @@ def command(
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")
     ] = None,
-    target: Annotated[float, typer.Option(metavar="P", help="Say when recall falls to this probability.")] = 0.9,
+    target: Annotated[float, typer.Option(metavar="P", help="Say when recall falls to this probability.")] = 0.85,
     model: ModelName = None,
     json: Json = False,
     column: Columns = None,

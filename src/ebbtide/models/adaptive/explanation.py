@@ -74,7 +74,7 @@ class Explanation:
     due: datetime | None
 
 
-def explain(learner: Learner, item: Id, at: Moment = None, *, cue: Id = "forward", target: float = 0.9) -> Explanation:
+def explain(learner: Learner, item: Id, at: Moment = None, *, cue: Id = "forward", target: float = 0.85) -> Explanation:
     """Explain a card's recall, from the answers given by `at` (by default, now)."""
     if not 0 < target < 1:
         raise InputError(f"the target is {target}; it must be a probability between 0 and 1, such as 0.9")
