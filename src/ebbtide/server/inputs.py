@@ -27,7 +27,7 @@ def _moment(text: Any) -> datetime:
     if not isinstance(text, str):
         raise ValueError("give the time as text, such as 2027-01-04T09:00:00Z")
     # A + that was not escaped in a query arrives as a space.
-    return parse_time(_UNESCAPED_PLUS.sub("+", text))
+    return parse_time(_UNESCAPED_PLUS.sub("+", text) or "now")
 
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]

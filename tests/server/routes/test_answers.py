@@ -107,6 +107,11 @@ def test_a_bad_batch_names_its_fault_and_stores_nothing(client, body, said):
     assert client.get(ANSWERS).json() == {"answers": [], "next": None}
 
 
+def test_an_empty_time_is_now(client):
+    client.post(ANSWERS, json=ROWS)
+    assert recall(client, "") == pytest.approx(recall(client, "now"), abs=1e-4)
+
+
 def test_json_sent_as_a_form_is_told_the_header_it_lacks(client):
     response = client.post(ANSWERS, content="[]", headers={"Content-Type": "application/x-www-form-urlencoded"})
     assert "Content-Type: application/json" in response.json()["error"]["message"]
