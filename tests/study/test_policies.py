@@ -241,3 +241,10 @@ def test_skipping_cards_that_cannot_win_changes_no_choice(days):
     for slot in agenda.slots:
         exact = priority(learner.model.parameters, learner.memory, agenda, slot, now, -math.inf)
         assert priority(learner.model.parameters, learner.memory, agenda, slot, now, exact) == exact
+
+
+@pytest.mark.parametrize("model", ["adaptive", "rpl"])
+def test_a_deck_that_is_known_already_gets_three_passes_and_a_last_check(model):
+    session = typed(words(20), model=model, exam=START + 4.5 * DAY)
+    asked = [len(sit(session, START + day * DAY, knows=lambda question: True)) for day in range(5)]
+    assert 20 <= sum(asked) <= 4 * 20

@@ -16,7 +16,7 @@ _WANTED = 1000.0  # beyond any log gain, so that it sets wanted cards above 0 an
 _FAIRNESS = 100.0  # what a course's log gains lose once it has had its share of the day
 _DUE_FIRST = 0.6  # of the day; were it all, a learner who seldom reaches the target would never meet a new card
 _BEFORE_NEW = 30.0  # what puts a due card before every new one
-_KNOWN = 0.98
+_KNOWN, _LIKELY = 0.98, 0.75
 _ENOUGH_IN_A_ROW, _ENOUGH_ON_LAST_DAY = 3, 8
 _FAR_OFF = 14  # days
 _UNHURRIED = 1 / 3  # of the time left, for one look at each unseen card
@@ -45,7 +45,7 @@ def priority(parameters: Parameters, memory: Memory, agenda: Agenda, slot: Recor
         return -math.inf
     p, later = recall_at(parameters, memory, slot, now), recall_at(parameters, memory, slot, now + ahead)
     rate += gain.log_outlook(agenda, course, p, later) + (_precedence(usage, now, p, used) if due else 0.0)
-    wanted = due or is_owed(slot) or _exam_wants(course, slot, later)
+    wanted = due or is_owed(slot) or _exam_wants(course, slot, usage, later)
     return rate + (_WANTED if wanted and not is_set_aside(agenda, slot) else -_WANTED)
 
 
@@ -75,8 +75,10 @@ def _precedence(usage: Record, now: float, p: float, used: float) -> float:
 
 
 @kernel
-def _exam_wants(course: Record, slot: Record, later: float) -> bool:
+def _exam_wants(course: Record, slot: Record, usage: Record, later: float) -> bool:
     enough = _ENOUGH_IN_A_ROW if course.later_days else _ENOUGH_ON_LAST_DAY
+    if usage.right == usage.answers >= _ENOUGH_IN_A_ROW and later > _LIKELY:  # known beforehand: one last check
+        enough = 0 if course.later_days else 1
     return bool(course.exam < math.inf and later < _KNOWN and slot.streak < enough)
 
 
