@@ -8,7 +8,9 @@ from ebbtide.models import dispatch
 from ebbtide.models.contract import Family, Floats, Memory, Parameters, Record, Records, question_of
 from ebbtide.models.encoding import Histories, map_blocks
 from ebbtide.models.model import Model
+from ebbtide.models.prefetch import prefetch
 
+_LOOK_AHEAD = 4  # answers
 _HALF_TICK = 5e-7  # times are whole microseconds, which seconds as floats only approach
 
 
@@ -72,10 +74,21 @@ def rows_of(span: Record) -> slice:
 def replay(parameters: Parameters, memory: Memory, answers: Records, p: Floats) -> None:
     """Predict each answer as it is asked, and take it in."""
     for row in range(len(answers)):
+        _prepare(memory, answers, row + _LOOK_AHEAD)
         answer = answers[row]
         chance = dispatch.predict(parameters, memory, question_of(answer, True))
         dispatch.update(parameters, memory, answer)
         p[row] = chance  # stored last, so that the compiler can share work between the two calls
+
+
+@kernel
+def _prepare(memory: Memory, answers: Records, row: int) -> None:
+    """Have a coming answer's card at hand in time, as a large collection does not fit in the processor's cache."""
+    if row < len(answers):
+        card = answers[row].card
+        prefetch(memory.cards[card])
+        prefetch(memory.usage[card])
+        prefetch(memory.links[card])
 
 
 @kernel
@@ -93,6 +106,7 @@ def replay_ahead(parameters: Parameters, memory: Memory, answers: Records, lead:
 def take_in(parameters: Parameters, memory: Memory, answers: Records) -> None:
     """Update a memory with answers in time order."""
     for row in range(len(answers)):
+        _prepare(memory, answers, row + _LOOK_AHEAD)
         dispatch.update(parameters, memory, answers[row])
 
 
