@@ -14,7 +14,9 @@ EXAMINER = Examiner(CARDS)
 
 
 def test_a_seed_fixes_the_paper():
-    assert draw_paper(EXAMINER, CARDS, seed=1) == draw_paper(EXAMINER, CARDS, seed=1) != draw_paper(EXAMINER, CARDS)
+    # A paper's `p` is NaN, which from Python 3.13 on makes a dataclass unequal to its own copy.
+    first, again, other = (repr(draw_paper(EXAMINER, CARDS, seed=seed)) for seed in (1, 1, 0))
+    assert first == again != other
 
 
 def test_each_fact_comes_up_once_and_formats_share_the_paper():
