@@ -1,10 +1,24 @@
-"""The errors ebbtide raises on purpose. Each message names the place, the value and the remedy."""
+"""The errors ebbtide raises on purpose. Each message names the place, the value and the remedy.
+
+Errors and notices spell an option as Python does, in backticks: `header=False`. The command line respells it as a flag.
+"""
 
 from importlib.util import find_spec
 
 
 class EbbtideError(Exception):
-    """Anything the user can put right; the command line prints it without a traceback."""
+    """Anything the user can put right; the command line prints it without a traceback.
+
+    A second argument is a further remedy, by an option that not every caller has.
+    """
+
+    def __str__(self) -> str:
+        return ", or ".join(map(str, self.args))
+
+    @property
+    def without_option(self) -> str:
+        """The message for a caller who has no such option."""
+        return str(self.args[0])
 
 
 class InputError(EbbtideError, ValueError):

@@ -103,7 +103,7 @@ def test_a_line_that_may_continue_a_definition_is_noticed():
 
 def test_two_readings_are_noticed_and_the_option_chooses():
     text = "a,b;c\nd,e;f\n"
-    assert noticed(read_deck_text(text), "--separator")
+    assert noticed(read_deck_text(text), "`separator`")
     assert pairs(read_deck_text(text, separator="semicolon")) == [("a,b", "c"), ("d,e", "f")]
 
 
@@ -148,7 +148,7 @@ def test_an_unquoted_comma_stays_in_the_last_column(read):
 
 def test_an_unknown_header_is_noticed_and_the_option_decides(read):
     text = "Bone,Place\nulna,arm\n"
-    assert noticed(read(text, "deck.csv"), "--header")
+    assert noticed(read(text, "deck.csv"), "`header=True`")
     assert pairs(read(text, "deck.csv", header=True)) == [("ulna", "arm")]
     assert pairs(read(text, "deck.csv", question="place", answer=1)) == [("arm", "ulna")]
     assert pairs(read("front,back\nup,down\n", "deck.csv", header=False))[0] == ("front", "back")
@@ -182,7 +182,7 @@ def test_a_workbook_is_read_from_its_likeliest_sheet():
     data = workbook(About=[["By", "me"]], Words=[["Event", "Year"], ["a", 1066], ["b", 1492], ["c", 1789]])
     deck = read_deck_bytes(data, "C:\\fakepath\\History.XLSX")
     assert (deck.name, pairs(deck)) == ("History", [("a", "1066"), ("b", "1492"), ("c", "1789")])
-    assert noticed(deck, "--sheet")
+    assert noticed(deck, "`sheet`")
     assert pairs(read_deck_bytes(data, "history.xlsx", sheet="about")) == [("By", "me")]
 
 
@@ -190,7 +190,7 @@ def test_a_workbook_is_read_from_its_likeliest_sheet():
     ("content", "options", "message"),
     [
         ("", {}, "no row with both"),
-        ("just\nsome\nwords", {}, "--separator"),
+        ("just\nsome\nwords", {}, "`separator`"),
         ("term,definition\n", {}, "no row with both"),
         ('[{"front": "a", "back": "b"}]', {}, "not a list of cards"),
         ("term,definition\na,b", {"answer": "back"}, 'no column "back"; pick one of "term", "definition"'),
@@ -259,8 +259,8 @@ def test_a_guessed_encoding_is_named_and_the_option_decides(read):
     german = "Straße;street\nMädchen;girl\n"
     deck = read(german.encode("cp1252"))
     assert pairs(deck) == [("Straße", "street"), ("Mädchen", "girl")]
-    assert noticed(deck, "--encoding")
-    assert not noticed(read(german), "--encoding")
+    assert noticed(deck, "`encoding`")
+    assert not noticed(read(german), "`encoding`")
     assert pairs(read("狗\tdog".encode("gbk"), encoding="gbk")) == [("狗", "dog")]
 
 

@@ -148,7 +148,7 @@ HEADER = "item,time,correct\n"
         (HEADER + 'a,2025-01-01,"1\nb,2025-01-01,1\n', "line 2: .* never closed"),
         (HEADER + "1.69877E+12,2025-01-01,1\n", "line 2: item .* rounded by a spreadsheet"),
         ("item,time,Time,correct\n", 'both "time" and "Time"'),
-        ("thing,time,correct\n", 'no item column .*"thing".*--column item=HEADER'),
+        ("thing,time,correct\n", 'no item column .*"thing".*"item": "HEADER"'),
         ("Mot;Quand;Juste\na, b;1,5;oui\n", 'its columns are "Mot", "Quand", "Juste"'),
         ("id," + HEADER + "1,a,2025-01-01 10:00,0\n1,a,2025-01-01 10:05,1\n", "line 3: id .* another outcome"),
         ("", "is empty"),
@@ -194,3 +194,19 @@ def test_a_header_that_says_utc_outranks_the_zone(read):
 def test_a_zone_in_the_wrong_case_gets_its_spelling():
     with pytest.raises(InputError, match="write Europe/Paris"):
         ReadOptions(timezone="europe/paris")
+
+
+@pytest.mark.parametrize("last", ['"correct": true, "cue" : "backward"', '"cue": "backward", "grade": 3'])
+def test_a_key_that_first_appears_late_in_json_lines_is_read(read, last):
+    line = '{"item": "a", "time": "2025-02-13", %s}\n'
+    log = read(line % '"correct": false' * 2000 + line % last, "log.jsonl")
+    assert log.answers.select("cue", "correct").row(-1) == ("backward", True)
+
+
+def test_a_control_character_does_not_make_a_short_file_binary(read):
+    assert read("item,time,correct\né\x1b[2J,2025-02-13,1\n").answers["item"].to_list() == ["é\x1b[2J"]
+
+
+def test_an_anki_file_is_not_taken_for_a_broken_workbook(read):
+    with pytest.raises(InputError, match=r"is an Anki file; pass `ebbtide.read_log"):
+        read(b"PK\x03\x04", "deck.apkg")

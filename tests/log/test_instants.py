@@ -91,7 +91,7 @@ def test_the_order_of_dates_is_taken_from_the_whole_column(dates, first):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        (["02/02/2025", "01/02/2025"], 'row 2: time "01/02/2025" could be day-first or month-first; pass --date-order'),
+        (["02/02/2025", "01/02/2025"], 'row 2: time "01/02/2025" could be day-first or month-first; .*date_order='),
         (["13/02/25"], "could be day-first or year-first"),
         (["13/02/2025", "14/02/2025", "02/15/2025"], 'row 3: time "02/15/2025" is not a date'),
         (["13/02/2025", "02/15/2025"], "is not a date"),
@@ -101,7 +101,7 @@ def test_the_order_of_dates_is_taken_from_the_whole_column(dates, first):
         (["2025-01-01 10:00 EST"], "is not a date"),
         (["2025-01-01", None], "row 2: time is missing"),
         ([1739457000.0, float("nan")], "row 2: time .*is missing"),
-        ([0, 50_000], 'row 1: time "0" .*--column time_s='),
+        ([0, 50_000], 'row 1: time "0" .*"time_s"'),
         (["1.73946E+12"], "rounded by a spreadsheet"),
         (["0001-01-01T00:00:00Z"], "between the years 1900 and 2200"),
     ],

@@ -150,7 +150,7 @@ def test_retries_and_rows_that_are_no_answer_combine():
 @pytest.mark.parametrize("other", [{"item": "b"}, {"time": NOON + timedelta(days=3)}])
 def test_an_id_that_is_not_an_answers_own_cannot_wipe_out_rows(other):
     rows = {"id": 1, "correct": True}, {"id": 1, "correct": True} | other
-    with pytest.raises(InputError, match=r"row 2: id .*--column id="):
+    with pytest.raises(InputError, match=r'row 2: id .*"id": ""'):
         read(*rows)
     assert read(*rows, columns={"id": ""}).answers.height == 2
 

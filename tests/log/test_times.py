@@ -47,5 +47,5 @@ def test_a_bad_time_is_quoted():
 
 
 def test_options_and_times_import_without_polars():
-    check = "import sys, ebbtide.log.times, ebbtide.cli.log_options; sys.exit('polars' in sys.modules)"
+    check = "import sys, ebbtide.log.times, ebbtide.cli.reading; sys.exit('polars' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

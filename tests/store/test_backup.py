@@ -40,7 +40,7 @@ def test_a_restore_overwrites_only_when_told_to_and_never_revives_a_key(local, b
     saved = contents_of(local)["ana"]
     local.answers.record("ana", rows_of(1, "new"))
     local.keys.revoke(local.keys.all()[0].id)
-    with pytest.raises(ConflictError, match="--overwrite"):
+    with pytest.raises(ConflictError, match="overwrite=True"):
         restore_backup(local, backup)
     assert "new0" in local.answers.table("ana")["id"]
     restore_backup(local, backup, overwrite=True)

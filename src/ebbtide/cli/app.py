@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import sys
 from typing import Annotated
 
@@ -54,6 +55,11 @@ def _ebbtide(
     """Predict how likely a learner is to recall a card, and choose what to study next."""
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
+
+
 def main() -> None:
     """Run the command line."""
     # Searching numba's many lasting objects for cycles, while they load and again at exit, is a third of a short run.
@@ -61,6 +67,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output on Windows would lack most cards' letters
         sys.stdout.reconfigure(encoding="utf-8")
+    logging.lastResort = _Notices(logging.WARNING)
     try:
         app(prog_name="ebbtide")
     except (EbbtideError, OSError) as error:

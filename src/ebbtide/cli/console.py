@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ebbtide.cli.flags import with_flags
 from ebbtide.progress import Progress, silent
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -20,14 +21,21 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
+def counted(number: int, noun: str) -> str:
+    """Write `1 card` or `2,000 cards`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def warn(*messages: str) -> None:
     """Print notices where they do not mix with results."""
     for message in messages:
-        print(printable(message), file=sys.stderr)
+        print(printable(with_flags(message)), file=sys.stderr)
 
 
 def print_json(result: Any) -> None:
     """Print a result for another program to read."""
+    if "notices" in result:
+        result = {**result, "notices": list(map(with_flags, result["notices"]))}
     print(json.dumps(result, ensure_ascii=False, allow_nan=False, default=lambda moment: moment.isoformat()))
 
 

@@ -32,6 +32,7 @@ Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="ADDRESS|local", help="Work on Dask: a scheduler, or this machine's cores."),
 ]
+At = Annotated[str | None, typer.Option("--at", metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -39,6 +40,13 @@ def check_file(path: Path) -> None:
     """Refuse, before any long work, a path where no file can be written."""
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+
+
+def check_target(path: Path, *other_suffixes: str) -> None:
+    """Refuse, before any long work, a path that takes neither a table nor a file with one of these suffixes."""
+    from ebbtide.log.writer import check_output
+
+    check_file(path if path.suffix.lower() in other_suffixes else check_output(path))
 
 
 def open_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Log":
@@ -55,7 +63,7 @@ def find_log(log: Path, options: ReadOptions, output: Path | None = None) -> "Lo
 
     if output and output.exists() and log.exists() and output.samefile(log):
         raise InputError(f"{output} is the log itself; write to another file")
-    found = scan_log(log, columns=options.columns, timezone=options.timezone, date_order=options.date_order)
+    found = scan_log(log, **vars(options))
     if output and isinstance(found, Dataset) and found.would_take_in(output):
         raise InputError(f"{output} would be read as part of {log} from now on; write it somewhere else")
     return found

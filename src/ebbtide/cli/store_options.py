@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ebbtide.cli.console import counted
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,11 +41,6 @@ def stored_answers(db: str | None, output: Path | None) -> "pl.DataFrame":
     """Return every learner's answers as a log."""
     with open_source(db, output) as store:
         return store.answers.table()
-
-
-def counted(number: int, noun: str) -> str:
-    """Write `1 card` or `2,000 cards`."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def describe_import(imported: "Imported", *, pruned: bool = False) -> str:

@@ -62,7 +62,7 @@ def _prepare(
     """Fit everything that is to be fitted on a fold's training part."""
     survey, models = shards.total(partial(Survey.of, fold, lead, lineup.with_fsrs and fit)), dict(lineup.models)
     if fit and lineup.to_fit and not survey.outcomes.any():
-        raise InputError(f"holding out {fold.split} leaves no answers to fit to; lower the holdout or pass --no-fit")
+        raise InputError(f"holding out {fold.split} leaves no answers to fit to; lower the holdout or pass `fit=False`")
     for label, start in lineup.models.items():
         if fit and label in lineup.to_fit:
             models[label] = fit_shards(TrainingShards(shards, fold), start, force=force, progress=progress)

@@ -80,7 +80,7 @@ def _trial_sample(shards: Shards, start: Model) -> Shards:
 
 
 def _unchanged(start: Model, summary: FitSummary, reason: str) -> Model:
-    remedy = " Pass --force (in Python, force=True) to fit anyway." if summary.answers else ""
+    remedy = " Pass `force=True` to fit anyway." if summary.answers else ""
     return replace(start, summary=replace(summary, notices=(f"The model is unchanged: {reason}.{remedy}",)))
 
 

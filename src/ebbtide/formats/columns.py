@@ -118,7 +118,7 @@ def assign(header: dict[int, str], question: str | int | None, answer: str | int
     first, second = _sides(chosen, free)
     free = {at: name for at, name in free.items() if at not in (first, second)}
     if first is None or second is None or first == second:
-        raise InputError(f"{file} needs one column of terms and another of definitions; check --separator")
+        raise InputError(f"{file} needs one column of terms and another of definitions; check `separator`")
     return Columns(first, second, fields, _cue_labels(free))
 
 

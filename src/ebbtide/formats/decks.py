@@ -19,8 +19,8 @@ from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
 from ebbtide.formats.workbooks import read_workbook
 from ebbtide.log.grid import Grid
+from ebbtide.log.signatures import WORKBOOK
 from ebbtide.log.text import decode
-from ebbtide.log.workbook import is_workbook
 from ebbtide.study.deck import Deck
 
 _OTHER_DOCUMENT = re.compile(
@@ -67,12 +67,12 @@ def _read(source: Source, file: str, options: DeckOptions) -> Deck:
     limits.TEXT_BYTES.check(source.stat().st_size if isinstance(source, Path) else len(source), file)
     data = source.read_bytes() if isinstance(source, Path) else source
     name = options.name or Path(file).stem
-    if is_workbook(data):
+    if data.startswith(WORKBOOK):
         return _deck(name, *read_workbook(data, options, file))
     text, encoding = decode(data, file, options.encoding)
     words, notices = _read_text(text, options, file)
     if not (options.encoding or text.isascii() or encoding.lower().startswith("utf")):
-        notices.append(f"The text was read as {encoding}; if letters look wrong, save it as UTF-8 or pass --encoding.")
+        notices.append(f"The text was read as {encoding}; if letters look wrong, save it as UTF-8 or pass `encoding`.")
     return _deck(name, words, notices)
 
 
@@ -93,7 +93,7 @@ def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, li
     if "'" in text and named_as_table(file):
         _unescape(grid)
     if options.html is None and _ANKI_MARKUP.search(text) and "_html" not in text.partition("\n")[0]:
-        notices.append("HTML and cloze marks were kept as text; pass --html if this is an export from Anki.")
+        notices.append("HTML and cloze marks were kept as text; pass `html=True` if this is an export from Anki.")
     words, more = read_table(grid, separator, options, file)
     return words, [*notices, *more]
 

@@ -88,7 +88,7 @@ def _paragraphs(sample: str, separator: str, *, is_given: bool) -> Layout | None
 def _with_card_separator(separator: str, between: str) -> Layout:
     notice = (
         f"Cards were split at {separator_name(between)} and terms at {separator_name(separator)}; "
-        "pass --card-separator and --separator to read it another way."
+        "pass `card_separator` and `separator` to read it another way."
     )
     return Layout(separator, between, (notice,))
 
@@ -120,7 +120,7 @@ def _best_separator(rows: list[str], candidates: list[str]) -> Layout:
     best, rival, *_ = sorted([best, *rivals], key=lambda text: sum(len(row.partition(text)[0]) for row in rows))
     notice = (
         f"Terms were split from definitions at {separator_name(best)}, though {separator_name(rival)} would also fit; "
-        "pass --separator to choose."
+        "pass `separator` to choose."
     )
     return Layout(best, notices=(notice,))
 

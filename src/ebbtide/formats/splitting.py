@@ -22,7 +22,7 @@ def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, l
     text, declared = without_separator_line(text)
     options = replace(options, separator=options.separator or declared)
     if not (options.separator or options.card_separator) and (labelled := _split_labelled(text)):
-        return labelled, "", ["Lines with Q: and A: were read as the two sides; pass --separator if that is wrong."]
+        return labelled, "", ["Lines with Q: and A: were read as the two sides; pass `separator` if that is wrong."]
     layout = find_layout(_sample(text), options, is_table=bool(options.table) or named_as_table(file))
     separator, notices = layout.separator, list(layout.notices)
     may_be_table = len(separator) == 1 and layout.card_separator == "\n" and options.table is not False
@@ -62,7 +62,7 @@ def _as_table(text: str, separator: str, file: str, notices: list[str], *, is_su
     if not is_sure:
         is_quoted = _is_quoted(text, quotable, separator) and (is_named or not _has_continuations(sample, separator))
         if is_quoted and not is_named:
-            notices.append("Quotation marks around whole cells were read as in CSV; pass --no-table to keep them.")
+            notices.append("Quotation marks around whole cells were read as in CSV; pass `table=False` to keep them.")
         if not is_quoted and not _has_columns(sample, separator, notices, is_named=is_named):
             return None
     return text_grid(quotable.sub(_enclosed, text) if '"' in text else text, separator, file)
@@ -103,7 +103,9 @@ def _has_columns(sample: str, separator: str, notices: list[str], *, is_named: b
     if wide and all(row[1][:1] != " " and all(cell[:1] == " " for cell in row[2:]) for row in wide):
         return False  # as in `gehen,to go, to walk`
     if mostly_wide and not is_named:
-        notices.append(f"Each row was split only at its first {separator_name(separator)}; pass --table for columns.")
+        notices.append(
+            f"Each row was split only at its first {separator_name(separator)}; pass `table=True` for columns."
+        )
     return is_named
 
 
@@ -138,7 +140,7 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
     if continued:
         notices.append(
             f"Text without a {separator_name(separator)} was added to the definition before it: "
-            f"{at_lines(continued)}. Pass --separator or --card-separator if that is wrong."
+            f"{at_lines(continued)}. Pass `separator` or `card_separator` if that is wrong."
         )
     if separator == ",":
         notices += _doubtful_commas(grid)
@@ -152,5 +154,5 @@ def _doubtful_commas(grid: Grid) -> list[str]:
         return []
     return [
         f"Read as cards, but perhaps the rest of a definition: {at_lines(spaced)}. "
-        "To be sure, export with a tab between term and definition, or pass --card-separator."
+        "To be sure, export with a tab between term and definition, or pass `card_separator`."
     ]

@@ -33,7 +33,7 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
         is_certain = {"question", "answer"} <= set(top)  # as ebbtide writes it, so a row just like it is a card
         body = [at for at in range(header + 1, len(rows)) if is_certain or rows[at] != top]
         if options.header is None and not is_certain:
-            notices.append(f"Line {lines[header]} was read as the header; pass --no-header if it is a card.")
+            notices.append(f"Line {lines[header]} was read as the header; pass `header=False` if it is a card.")
         if repeats := len(rows) - header - 1 - len(body):
             notices.append(f"Left out as repeats of the header: {repeats:,} of the rows.")
         rows, lines = [rows[at] for at in body], [lines[at] for at in body]
@@ -82,10 +82,10 @@ def _unnamed_columns(
     filled = _filled_columns(rows)
     first = next(((line, row) for line, row in zip(lines, rows, strict=True) if sum(map(bool, row)) > 1), None)
     if first and options.header is None and _might_be_header(first[1], rows):
-        notices.append(f"Line {first[0]} was read as a card; pass --header if it names the columns.")
+        notices.append(f"Line {first[0]} was read as a card; pass `header=True` if it names the columns.")
     numbered = len(filled) > 2 and options.question is None and _counts_rows(rows, filled[0])
     if numbered:
-        notices.append(f"Column {filled[0] + 1} only numbers the rows; pass --question {filled[0] + 1} to ask it.")
+        notices.append(f"Column {filled[0] + 1} only numbers the rows; pass `question={filled[0] + 1}` to ask it.")
     return {at: "#" * (numbered and at == filled[0]) for at in filled}
 
 
@@ -121,7 +121,7 @@ def _named_columns(
 def _roles(columns: Columns, names: dict[int, str]) -> str:
     question, answer = (quoted(names[at]) if names[at] else f"column {at + 1}" for at in columns[:2])
     return (
-        f"Cards go from {question} to {answer}; pass --question and --answer to pick other columns. "
+        f"Cards go from {question} to {answer}; pass `question` and `answer` to pick other columns. "
         f"Further cues: {listed([quoted(cue) for cue in columns.cues])}."
     )
 

@@ -85,7 +85,7 @@ class WordList:
             example = f" (see {self._halves[0]})" if self._halves else ""
             raise InputError(
                 f"{self._file} has no row with both a term and a definition{example}; "
-                "put them in two columns or with a tab between, or pass --separator"
+                "put them in two columns or with a tab between, or pass `separator`"
             )
         return self._cards
 

@@ -10,7 +10,8 @@ from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.tables import read_table
 from ebbtide.formats.word_list import WordList
 from ebbtide.log.grid import Grid
-from ebbtide.log.workbook import ZIP, workbook_grids
+from ebbtide.log.signatures import ZIP
+from ebbtide.log.workbook import workbook_grids
 
 
 def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
@@ -22,11 +23,11 @@ def read_workbook(data: bytes, options: DeckOptions, file: str) -> tuple[WordLis
     names = listed([quoted(name) for name in sheets])
     wanted = [grid for name, grid in sheets.items() if not options.sheet or name.lower() == options.sheet.lower()]
     if options.sheet and not wanted:
-        raise InputError(f"{file} has no cards on a sheet {quoted(options.sheet)}; pass --sheet with one of {names}")
+        raise InputError(f"{file} has no cards on a sheet {quoted(options.sheet)}; set `sheet` to one of {names}")
     grid = max(wanted, key=_likeness, default=Grid([], []))
     words, notices = read_table(grid, "", options, file)
     if len(wanted) > 1:
-        notices.insert(0, f"Of the sheets {names}, only {quoted(grid.sheet)} was read; pass --sheet for another.")
+        notices.insert(0, f"Of the sheets {names}, only {quoted(grid.sheet)} was read; pass `sheet` for another.")
     return words, notices
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ebbtide.log.options import DATE_ORDERS
+from ebbtide.log.options import DATE_ORDERS, order_option
 from ebbtide.log.source import Column
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -75,7 +75,8 @@ def _find_order(column: Column, parts: pl.DataFrame) -> str:
     for rival in rivals:
         column.refuse(
             parts.select(is_open & (_date_in(order) != _date_in(rival))).to_series(),
-            f"could be {DATE_ORDERS[order]} or {DATE_ORDERS[rival]}; pass --date-order {order} or --date-order {rival}",
+            f"could be {DATE_ORDERS[order]} or {DATE_ORDERS[rival]}; write it like 2025-02-13",
+            f"use {order_option(order)} or {order_option(rival)}",
         )
     return order
 

@@ -10,6 +10,7 @@ import zlib
 from xml.parsers import expat
 
 from ebbtide.errors import InputError
+from ebbtide.log.signatures import ZIP
 
 MAX_CELLS = 20_000_000
 MAX_UNPACKED_BYTES = 2**30
@@ -19,7 +20,7 @@ _SHEET = re.compile(r"worksheets/[^/]+$", re.IGNORECASE)
 
 def check_extent(data: bytes, name: str) -> None:
     """Refuse an xlsx file whose sheets span too many cells, and any zipped workbook that cannot be measured."""
-    if not data.startswith(b"PK"):
+    if not data.startswith(ZIP):
         return  # the old xls format has small sheets by design
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as book:

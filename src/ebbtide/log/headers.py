@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from ebbtide.errors import InputError
+from ebbtide.log.options import column_option
 
 # The likeliest spelling comes first. A name that leaves the meaning or the unit open ("type", "answer", "duration")
 # is left out on purpose.
@@ -83,17 +84,15 @@ def match_headers(headers: Sequence[str], chosen: Mapping[str, str], source: str
             settled.add(column)
             if twins:
                 raise InputError(
-                    f'{source}: both "{found[name]}" and "{twins[0]}" could be the {name} column; '
-                    f"choose one with --column {name}=HEADER"
+                    f'{source}: both "{found[name]}" and "{twins[0]}" could be the {name} column; remove one',
+                    f"choose with {column_option(name)}",
                 )
     return {name: header for name, header in found.items() if header}
 
 
 def _chosen_header(name: str, wanted: str, headers: Sequence[str], source: str) -> str:
     if name not in _KEYS:
-        raise InputError(
-            f'--column {name}={wanted}: a log has no column "{name}"; before "=" put one of {", ".join(_KEYS)}'
-        )
+        raise InputError(f'a log has no column "{name}" to read from "{wanted}"; name one of {", ".join(_KEYS)}')
     if not wanted or wanted in headers:
         return wanted
     for header in headers:

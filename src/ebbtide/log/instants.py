@@ -8,7 +8,7 @@ import polars as pl
 
 from ebbtide.log.dates import read_dates
 from ebbtide.log.headers import SECONDS_IN, plain
-from ebbtide.log.options import ReadOptions
+from ebbtide.log.options import DATE_ORDERS, ReadOptions, column_option
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column
 from ebbtide.log.values import NOTHING, lies_within, read_text, refuse_rounded
@@ -25,10 +25,11 @@ _SPREADSHEET_DAYS = (29_221, 73_051)  # 1980 to 2100
 _SPREADSHEET_1970 = 25_569
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
-_UNREADABLE = "is not a date and time; write it like 2025-02-13 14:30"
+_WRITE_IT = "write it like 2025-02-13 14:30"
 _NO_UNIT = (
-    "is not a date, nor a count since 1970; name the right column with --column time=HEADER or, if this one counts "
-    "from some other start, its unit with --column time_s=HEADER (or time_ms, time_hours, time_days)"
+    f"is not a date, nor a count since 1970; {_WRITE_IT}",
+    f"name the right column with {column_option('time')} or, if this one counts from some other start, "
+    f"its unit with {column_option('time_s')} (or time_ms, time_hours, time_days)",
 )
 
 
@@ -100,7 +101,9 @@ def _one_spelling(text: pl.Series) -> pl.Series | None:
     if not (iso := _ISO.fullmatch(first)):
         return None
     zone = {None: "", "Z": "Z"}.get(iso["zone"], "%z")
-    times = text.str.to_datetime(f"%Y-%m-%d{iso['gap']}%H:%M:%S%.f{zone}", time_unit="us", strict=False, cache=False)
+    form = f"%Y-%m-%d{iso['gap']}%H:%M:%S%.f{zone}"
+    parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    times = text.to_frame().select(parsed).to_series()  # a query uses every core, and a series only one
     if times.has_nulls() or not lies_within(times.to_physical(), _EARLIEST, _LATEST):
         return None
     return times.cast(_INSTANT) if zone else times
@@ -128,8 +131,9 @@ def _read_mixed(column: Column, options: ReadOptions) -> pl.Series:
     for unit, (lowest, highest) in _EPOCHS.items():
         instants = instants.fill_null(_from_count(numbers.set(~numbers.is_between(lowest, highest), None), unit))
     unread = clocks.is_null() & instants.is_null() & text.is_not_null()
-    column.refuse(unread & numbers.is_null(), _UNREADABLE + (", or check --date-order" if options.date_order else ""))
-    column.refuse(unread, _NO_UNIT)
+    order = f"{DATE_ORDERS[options.date_order]} " if options.date_order else ""
+    column.refuse(unread & numbers.is_null(), f"is not a {order}date and time; {_WRITE_IT}")
+    column.refuse(unread, *_NO_UNIT)
     if instants.null_count() == len(instants):
         return clocks
     return instants.fill_null(_localise(clocks.set(instants.is_not_null(), None), options.timezone, column, None))

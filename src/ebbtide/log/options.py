@@ -41,3 +41,13 @@ def _is_zone(name: str) -> bool:
 
 
 DEFAULT_OPTIONS = ReadOptions()
+
+
+def column_option(name: str, header: str = "HEADER") -> str:
+    """Spell for a message the option that reads a column from a header, or with an empty one ignores it."""
+    return f'`read_log(log, columns={{"{name}": "{header}"}})`'
+
+
+def order_option(order: str) -> str:
+    """Spell for a message the option that settles the order of dates."""
+    return f'`read_log(log, date_order="{order}")`'

@@ -6,6 +6,7 @@ import polars as pl
 
 from ebbtide.log import values
 from ebbtide.log.formats import FORMATS, RECALL, SELF_GRADED, STUDY, USUAL_OPTIONS
+from ebbtide.log.options import column_option
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column, Source
 
@@ -59,14 +60,14 @@ def _read_results(columns: Mapping[str, Column], source: Source) -> tuple[pl.Ser
         return correct, _grade_of(correct), _FALSE.new_from_index(0, len(correct))
     grade = values.read_grades(given)
     if grade.min() == 0:
-        given.refuse(grade == 0, values.NOT_A_GRADE)
+        given.refuse(grade == 0, *values.NOT_A_GRADE)
     passed, graded = grade > _BYTE[1], ~_missing(grade)
     if correct is None:
         return passed, grade, graded
     given.refuse(
         passed ^ correct,
-        "disagrees with correct, as only grade 1 is a wrong answer; "
-        "mend the row, or ignore one of the two with --column grade= or --column correct=",
+        "disagrees with correct, as only grade 1 is a wrong answer; mend the row",
+        f"ignore one of the two, as with {column_option('grade', '')}",
     )
     return _filled(correct, passed), _filled(grade, _grade_of(correct)) if grade.has_nulls() else grade, graded
 

@@ -13,7 +13,7 @@ from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
 from ebbtide.log.files import read_file
 from ebbtide.log.headers import REQUIRED, SECONDS_IN, list_headers, match_headers, plain
 from ebbtide.log.instants import read_times, with_dates
-from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
+from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions, column_option
 from ebbtide.log.outcomes import read_outcomes
 from ebbtide.log.retries import count_once, positions_of
 from ebbtide.log.schema import SCHEMA, Log, with_defaults
@@ -71,8 +71,8 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
     for name, ways in REQUIRED.items():
         if ways.isdisjoint(headers):
             raise InputError(
-                f"{source.name} has no {name} column ({list_headers(present)}); "
-                f"add one, or say which it is with --column {name}=HEADER"
+                f"{source.name} has no {name} column ({list_headers(present)}); add one",
+                f"say which it is with {column_option(name)}",
             )
     if "learner" not in headers and "learner" not in chosen:
         _refuse_subject([header for header in present if header not in headers.values()], source.name)
@@ -85,7 +85,8 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
         ]
         reading = f"reading {', '.join(guessed)}; " if guessed else ""
         alone = "" if "learner" in headers else ", and taking all rows as one learner's"
-        source.notices.append(f"{source.name}: {reading}not using {', '.join(unused)}{alone} (see --column)")
+        see = "(see `read_log(log, columns=...)`)"
+        source.notices.append(f"{source.name}: {reading}not using {', '.join(unused)}{alone} {see}")
     return headers
 
 
@@ -94,8 +95,8 @@ def _refuse_subject(unused: list[str], source: str) -> None:
     for header in unused:
         if plain(header) == "subject":
             raise InputError(
-                f'{source}: "{header}" could be a person or a topic; '
-                f"pass --column learner={header} or --column deck={header}"
+                f'{source}: "{header}" could be a person or a topic; rename it learner or deck',
+                f"use {column_option('learner', header)} or {column_option('deck', header)}",
             )
 
 

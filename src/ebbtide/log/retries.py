@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from ebbtide.log.options import column_option
 from ebbtide.log.schema import Log
 from ebbtide.log.source import Column, Source
 
@@ -47,6 +48,7 @@ def _find_firsts(answers: pl.DataFrame, ids: Column) -> pl.Series | None:
     ids.refuse(
         rows.select(unlike).to_series(),
         "was already used for an answer to another card, with another outcome or on another day; "
-        "give each answer its own id, or ignore the column with --column id=",
+        "give each answer its own id",
+        f"ignore the column with {column_option('id', '')}",
     )
     return rows["first"]

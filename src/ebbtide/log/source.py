@@ -53,12 +53,12 @@ class Column:
     values: pl.Series
     source: Source
 
-    def refuse(self, rows: pl.Series, problem: str) -> None:
-        """Stop at the first marked row, if there is one, naming its place and value."""
+    def refuse(self, rows: pl.Series, problem: str, *option: str) -> None:
+        """Stop at the first marked row, if there is one, naming its place and value. `option` is a further remedy."""
         if rows.any():
             row = rows.arg_true()[0]
             place = f"{self.source.name} {self.source.locate(row)}".strip()
-            raise InputError(f"{place}{': ' if place else ''}{self.name} {self._quote(row)}{problem}")
+            raise InputError(f"{place}{': ' if place else ''}{self.name} {self._quote(row)}{problem}", *option)
 
     def _quote(self, row: int) -> str:
         cell = self.values.slice(row, 1)

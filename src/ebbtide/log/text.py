@@ -10,10 +10,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     """Return the text and its encoding, which is worked out unless it is given."""
     import chardet
 
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_RARE)["encoding"]
-    if encoding is None:
-        raise InputError(f"{name} is not text, or holds control characters; save it as CSV in UTF-8")
+    # chardet names none for a short text with a control character in it.
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_RARE)["encoding"] or "utf-8"
     try:
         return data.decode(encoding), encoding
     except (LookupError, UnicodeError) as error:
-        raise InputError(f'{name} cannot be read in the encoding "{encoding}" ({error}); save it as UTF-8') from None
+        raise InputError(f'{name} is not text in the encoding "{encoding}" ({error}); save it as UTF-8') from None

@@ -73,5 +73,8 @@ def _parse_as_in_a_log(text: str, options: ReadOptions) -> datetime:
     from ebbtide.log.source import Column, Source
 
     nowhere = Source(pl.DataFrame(), name="", locate=lambda row: "")
-    moment: datetime = read_times(Column("time", pl.Series([text]), nowhere), options)[0]
+    try:
+        moment: datetime = read_times(Column("time", pl.Series([text]), nowhere), options)[0]
+    except InputError as error:  # a log's options are no help with a single time
+        raise InputError(error.without_option) from None
     return moment.astimezone(UTC)

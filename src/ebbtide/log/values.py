@@ -7,11 +7,17 @@ import polars as pl
 
 from ebbtide.log.formats import FORMATS, MAX_OPTIONS
 from ebbtide.log.headers import plain
+from ebbtide.log.options import column_option
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column
 
 NOTHING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--", "–", "—")
 """How programs and people write that there is no value, in lower case."""
+
+NOT_A_GRADE = (
+    "is not 1 to 4 (again, hard, good, easy); convert it",
+    f"ignore the column with {column_option('grade', '')}",
+)
 
 _NO_ID = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"]
 
@@ -118,10 +124,7 @@ def read_truths(column: Column) -> pl.Series:
 
 def read_grades(column: Column) -> pl.Series:
     """Read grades from 1 to 4, and the 0 that Anki gives to rows that are not answers."""
-    return _read_codes(column, _GRADES, 4, NOT_A_GRADE)
-
-
-NOT_A_GRADE = "is not 1 to 4 (again, hard, good, easy); convert it, or ignore the column with --column grade="
+    return _read_codes(column, _GRADES, 4, *NOT_A_GRADE)
 
 
 def read_options(column: Column) -> pl.Series:
@@ -146,21 +149,21 @@ def read_formats(column: Column) -> pl.Series:
     return pl.Series(FORMATS, dtype=SCHEMA["format"]).gather(codes)
 
 
-def _read_codes(column: Column, labels: Mapping[str, int], highest: int, problem: str) -> pl.Series:
+def _read_codes(column: Column, labels: Mapping[str, int], highest: int, *problem: str) -> pl.Series:
     values = column.values
     if values.dtype.is_integer() and lies_within(values, 0, highest):
         return values.cast(pl.UInt8, wrap_numerical=True)
-    return _look_up(column, labels, problem)
+    return _look_up(column, labels, *problem)
 
 
-def _look_up(column: Column, labels: Mapping[str, int], problem: str) -> pl.Series:
+def _look_up(column: Column, labels: Mapping[str, int], *problem: str) -> pl.Series:
     """Read each distinct spelling once."""
     text = read_text(column)
     meanings = {}
     for spelling in text.drop_nulls().unique(maintain_order=True):
         label = _label(spelling)
         if label not in labels and label not in NOTHING:
-            column.refuse(text == spelling, problem)
+            column.refuse(text == spelling, *problem)
         meanings[spelling] = labels.get(label)
     if len(text) == 1:
         return pl.Series([meanings.get(text[0])], dtype=pl.UInt8)

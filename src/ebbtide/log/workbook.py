@@ -9,14 +9,6 @@ from ebbtide.log.grid import Grid
 if TYPE_CHECKING:
     import polars as pl
 
-ZIP = b"PK\x03\x04"
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-
-
-def is_workbook(data: bytes) -> bool:
-    """Tell a workbook from text."""
-    return data.startswith((ZIP, _OLD_WORKBOOK))
-
 
 def workbook_grids(data: bytes, name: str, *, for_people: bool = False) -> list[Grid]:
     """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point.

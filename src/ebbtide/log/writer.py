@@ -1,5 +1,6 @@
 """Write a table in the format that a file's suffix names."""
 
+import json
 import os
 import secrets
 from collections.abc import Callable, Iterator
@@ -25,6 +26,12 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]
     write = _WRITERS[check_output(path).suffix.lower()]
     with replacing(path) as draft:
         write(table.lazy(), draft)
+
+
+def write_json(result: object, path: str | os.PathLike[str]) -> None:
+    """Write a result that is no table."""
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(result, indent=1), encoding="utf-8")
 
 
 def with_predictions(rows: pl.DataFrame, p: NDArray[np.float64]) -> pl.DataFrame:

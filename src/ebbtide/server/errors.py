@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from ebbtide.errors import InputError
+from ebbtide.errors import EbbtideError, InputError
 from ebbtide.store.errors import ConflictError, NotFoundError, UnavailableError
 
 Code = Literal[
@@ -37,7 +37,12 @@ _CODES: dict[int, Code] = {
     503: "unavailable",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
-_STATUSES = {InputError: 422, NotFoundError: 404, ConflictError: 409, UnavailableError: 503}
+_STATUSES: dict[type[EbbtideError], int] = {
+    InputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    UnavailableError: 503,
+}
 _MOST_PROBLEMS = 3
 _TYPE_NAMES = ("bool", "int", "float", "constrained-str")  # pydantic puts them in the place of a field that has several
 
@@ -81,7 +86,7 @@ async def _respond(_: Request, error: Exception) -> Response:
         return failure(422, "; ".join(map(_describe, error.errors()[:_MOST_PROBLEMS])))
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            return failure(status, str(error))
+            return failure(status, error.without_option)
     return failure(500, "something went wrong in ebbtide; the server's log has the details")
 
 

@@ -141,7 +141,7 @@ def _make_way(connection: Connection, learner: str, *, overwrite: bool) -> None:
     begun = select(answered | exists().where(decks.c.learner == learners.c.key)).where(learners.c.id == learner)
     if not overwrite and connection.scalar(begun.select_from(learners)):
         raise ConflictError(
-            f'learner "{learner}" already has decks or answers; restore into another database, or pass --overwrite'
+            f'learner "{learner}" already has decks or answers; restore into another database, or pass `overwrite=True`'
         )
     connection.execute(delete(learners).where(learners.c.id == learner))
 

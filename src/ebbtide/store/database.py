@@ -24,7 +24,7 @@ class Database:
         url = database_url(location)
         self.name = describe(url)
         if not create and url.get_backend_name() == "sqlite" and not Path(self.name).exists():
-            raise InputError(f"there is no database at {self.name}; check --db, or import something first")
+            raise InputError(f"there is no database at {self.name}; check the path, or import something first")
         self.engine = open_engine(url)
         try:
             with self.connect() as connection:

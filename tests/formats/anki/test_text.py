@@ -37,7 +37,7 @@ def test_named_columns_are_used_and_longer_rows_keep_every_field():
 
 def test_an_export_without_headers_is_noticed_and_read_on_request():
     text = "perro\tdog<br>hound\n"
-    assert "--html" in read_deck_text(text).notices[0]
+    assert "`html=True`" in read_deck_text(text).notices[0]
     assert read_deck_text(text, html=True).cards[0].answer == "dog\nhound"
 
 

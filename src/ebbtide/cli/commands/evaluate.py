@@ -1,20 +1,23 @@
 """`ebbtide evaluate`."""
 
-from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Cluster, Json, LogPath, check_file, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath, check_target, find_log
+from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
     from ebbtide.evaluation.results import Evaluation
 
+_PAGES = (".html", ".htm")
 
+
+@with_log_options
 def command(
     log: LogPath,
     models: Annotated[
@@ -48,19 +51,18 @@ def command(
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report with plots.")] = None,
     cluster: Cluster = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Compare models, and FSRS if it is installed, on answers that they were not fitted to."""
     from ebbtide import api
 
-    if report and not _is_page(report):
+    if report and report.suffix.lower() not in _PAGES:
         raise InputError(f"the report is a web page, so {report} must end in .html")
     targets = [target for target in (output, report) if target]
     for target in targets:
-        _check_target(target)
-    checked = find_log(log, read_options(column, timezone, date_order), output)
+        check_target(target, *_PAGES)
+    checked = find_log(log, options, output)
     with progress_bar() as progress:
         evaluation = api.evaluate(
             checked,
@@ -83,16 +85,6 @@ def command(
         warn(f"Wrote {target}")
 
 
-def _is_page(path: Path) -> bool:
-    return path.suffix.lower() in (".html", ".htm")
-
-
-def _check_target(path: Path) -> None:
-    from ebbtide.log.writer import check_output
-
-    check_file(path if _is_page(path) else check_output(path))
-
-
 def _print_tables(evaluation: "Evaluation", breakdowns: bool) -> None:
     from ebbtide.evaluation import wording
 
@@ -107,14 +99,13 @@ def _print_tables(evaluation: "Evaluation", breakdowns: bool) -> None:
 
 
 def _write(evaluation: "Evaluation", path: Path, log_name: str) -> None:
-    from ebbtide.log.writer import replacing, write_table
+    from ebbtide.log.writer import write_json, write_table
 
-    if _is_page(path):
+    if path.suffix.lower() in _PAGES:
         from ebbtide.reports.evaluation import write_evaluation
 
         write_evaluation(evaluation, path, log_name)
     elif path.suffix.lower() == ".json":
-        with replacing(path) as draft:
-            draft.write_text(dumps(evaluation.to_dict(), indent=1), encoding="utf-8")
+        write_json(evaluation.to_dict(), path)
     else:
         write_table(evaluation.table(breakdowns=True), path)

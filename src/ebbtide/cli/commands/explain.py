@@ -6,10 +6,11 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from ebbtide.cli.console import print_json, print_table, printable
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Json, LogPath, ModelName
+from ebbtide.cli.console import counted, print_json, print_table, printable
+from ebbtide.cli.options import At, Json, LogPath, ModelName, open_log
+from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,30 +26,27 @@ _SOURCES = {
 _BAR = 30
 
 
+@with_log_options
 def command(
     log: LogPath,
     item: Annotated[str, typer.Argument(metavar="ITEM", help="The item's id in the log.")],
     cue: Annotated[str | None, typer.Option(help="Which of the item's cards; by default the last answered.")] = None,
     learner: Annotated[str | None, typer.Option(metavar="ID", help="Whose card, if several learners have it.")] = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")
-    ] = None,
+    at: At = None,
     target: Annotated[float, typer.Option(metavar="P", help="Say when recall falls to this probability.")] = 0.85,
     model: ModelName = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Show a card's forgetting curve, when it falls due, and where its recall comes from."""
-    from ebbtide import api
     from ebbtide.log.times import parse_time
     from ebbtide.models.adaptive.explanation import explain
     from ebbtide.models.learner import Learner
     from ebbtide.models.ranking import ranking_time
 
-    options, owner = read_options(column, timezone, date_order), Learner(model)
-    when, answers = parse_time(at, options) if at else None, api.read_log(log, **vars(options)).answers
+    owner = Learner(model)
+    when, answers = parse_time(at, options) if at else None, open_log(log, options).answers
     if answers.is_empty():
         raise InputError(f"{log} has no answers, so there is nothing to explain")
     own = _matching(
@@ -61,7 +59,7 @@ def command(
     if json:
         print_json({"learner": str(own["learner"][0]), "model": owner.model.name, **asdict(found)})
     else:
-        _print(found, ZoneInfo(timezone))
+        _print(found, ZoneInfo(options.timezone))
 
 
 def _matching(answers: "pl.DataFrame", column: str, wanted: str, place: str) -> "pl.DataFrame":
@@ -83,7 +81,7 @@ def _first(ids: "pl.Series") -> str:
 
 
 def _print(found: "Explanation", zone: ZoneInfo) -> None:
-    answers = f"{found.answers} answer{'' if found.answers == 1 else 's'}"
+    answers = counted(found.answers, "answer")
     when = f"{found.at.astimezone(zone):%Y-%m-%d at %H:%M %Z}"
     print(printable(f"{found.item} ({found.cue}), after {answers}: recall is {found.p:.1%} on {when}."))
     target = f"{100 * found.target:g}%"

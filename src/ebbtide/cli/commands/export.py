@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ebbtide.cli.console import print_json, printable, progress_bar
+from ebbtide.cli.console import counted, print_json, printable, progress_bar
 from ebbtide.cli.options import Json
-from ebbtide.cli.store_options import Db, counted, open_source
+from ebbtide.cli.store_options import Db, open_source
 from ebbtide.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
 from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, check_file, find_log
+from ebbtide.cli.reading import with_log_options
 from ebbtide.cli.store_options import stored_answers
 from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
     from ebbtide.fitting.job import WindowChoice
     from ebbtide.models.model import Estimate, FitSummary
 
 
+@with_log_options
 def command(
     log: Annotated[Path | None, get_args(LogPath)[1]] = None,
     model: ModelName = None,
@@ -32,9 +34,8 @@ def command(
     db: Annotated[str | None, typer.Option(metavar="URL", help="Fit the store's answers instead of a log.")] = None,
     cluster: Cluster = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Fit a model to a log, and check it on answers that the fit did not see."""
     from ebbtide import api
@@ -43,7 +44,7 @@ def command(
         check_file(output)
     if (log is None) == (db is None):
         raise InputError("name either a log, or a store with --db")
-    sizes, options = _parse_windows(windows), read_options(column, timezone, date_order)
+    sizes = _parse_windows(windows)
     checked = find_log(log, options, output) if log else stored_answers(db, output)
     with progress_bar() as progress:
         fitted = api.fit(checked, model, method=method, windows=sizes, force=force, cluster=cluster, progress=progress)

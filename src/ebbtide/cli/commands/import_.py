@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ebbtide.cli.console import print_json, printable, progress_bar, warn
-from ebbtide.cli.deck_options import with_deck_options
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
+from ebbtide.cli.console import counted, print_json, printable, progress_bar, warn
 from ebbtide.cli.options import Json, ModelName, open_log
-from ebbtide.cli.store_options import Db, LearnerId, counted, describe_import
+from ebbtide.cli.reading import with_deck_options, with_log_options
+from ebbtide.cli.store_options import Db, LearnerId, describe_import
+from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
     from ebbtide.log.schema import Log
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 @with_deck_options
+@with_log_options
 def command(
     file: Annotated[Path, typer.Argument(help="A deck (text, CSV, xlsx or Anki), an answer log, or a backup.")],
     *,
@@ -30,9 +31,7 @@ def command(
     learner: LearnerId = None,
     model: ModelName = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    options: ReadOptions,
     reading: dict[str, Any],
 ) -> None:
     """Store a deck, an answer log or a backup. Importing a file again adds only what is new."""
@@ -48,8 +47,8 @@ def command(
                 copied = restore_backup(store, file, learner, overwrite=overwrite, progress=progress)
             keys = f" and {counted(copied.keys, 'key')}" if copied.keys else ""
             result, sentence = asdict(copied), f"Restored {counted(copied.learners, 'learner')}{keys}."
-        elif as_log or column or is_log(file, reading["encoding"]):
-            log = open_log(file, read_options(column, timezone, date_order))
+        elif as_log or options.columns or is_log(file, reading["encoding"]):
+            log = open_log(file, options)
             with Store(db, model) as store:
                 result = {"answers": _store_log(store, log, learner, progress)}
             sentence = f"Added {counted(result['answers'], 'answer')}."

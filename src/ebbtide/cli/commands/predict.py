@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from ebbtide.cli.console import print_file, progress_bar, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
 from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput, find_log
+from ebbtide.cli.reading import with_log_options
+from ebbtide.log.options import ReadOptions
 
 
+@with_log_options
 def command(
     log: LogPath,
     model: ModelName = None,
@@ -19,9 +21,8 @@ def command(
     output: TableOutput = None,
     cluster: Cluster = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Add to every row `p`, the chance of a right answer given only earlier rows."""
     from ebbtide import api
@@ -31,7 +32,7 @@ def command(
     chosen = load_model(model)
     if output and output.suffix:
         check_output(output)
-    found = find_log(log, read_options(column, timezone, date_order), output)
+    found = find_log(log, options, output)
 
     def write(path: Path) -> int:
         with progress_bar() as progress:

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ebbtide.cli.console import print_json, print_table, printable, warn
-from ebbtide.cli.deck_options import with_deck_options
+from ebbtide.cli.console import counted, print_json, print_table, printable, warn
+from ebbtide.cli.options import Json
+from ebbtide.cli.reading import with_deck_options
 
 _SHOWN_BY_DEFAULT = 20
 _LONGEST_SIDE = 300
@@ -19,7 +20,7 @@ def command(
     limit: Annotated[
         int | None, typer.Option(min=0, help=f"Show this many cards: by default {_SHOWN_BY_DEFAULT}, or all as JSON.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    json: Json = False,
     reading: dict[str, Any],
 ) -> None:
     """Show how a deck's file is read, without storing anything."""
@@ -27,7 +28,7 @@ def command(
     from ebbtide.formats.preview import preview
 
     deck = read_deck(file, **reading)
-    if as_json:
+    if json:
         print_json(preview(deck, limit))
         return
     result = preview(deck, _SHOWN_BY_DEFAULT if limit is None else limit)
@@ -44,7 +45,7 @@ def _side(card: dict[str, Any], side: str) -> str:
 
 def _summary(result: dict[str, Any]) -> str:
     counts = {"card": result["total"], "media file": result["media"], "past answer": result["answers"]}
-    found = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+    found = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     sentences = [f"{result['name']}: {found or 'no cards'}."]
     if len(result["cards"]) < result["total"]:
         sentences.append(f"The first {len(result['cards']):,} are shown; pass --limit for more.")

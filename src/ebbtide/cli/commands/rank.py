@@ -2,12 +2,14 @@
 
 import sys
 from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
 from ebbtide.cli.console import print_json, print_table, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Json, LogPath, ModelName, TableOutput, open_log
+from ebbtide.cli.options import At, Json, LogPath, ModelName, TableOutput, open_log
+from ebbtide.cli.reading import with_log_options
+from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
@@ -15,23 +17,19 @@ if TYPE_CHECKING:
 _SCREENFUL = 30
 
 
+@with_log_options
 def command(
     log: LogPath,
-    at: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When, as in 2027-03-05 or +3d; now by default.")
-    ] = None,
+    at: At = None,
     learner: Annotated[str | None, typer.Option(metavar="ID", help="Only this learner's cards.")] = None,
     model: ModelName = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the N weakest cards.")] = None,
     output: TableOutput = None,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """List each card's recall probability, weakest first."""
-    from zoneinfo import ZoneInfo
-
     from ebbtide import api
     from ebbtide.formats.logs import with_card_text
     from ebbtide.log.times import parse_time
@@ -39,10 +37,10 @@ def command(
     from ebbtide.models.files import load_model
     from ebbtide.models.ranking import ranking_time
 
-    options, chosen = read_options(column, timezone, date_order), load_model(model)
+    chosen = load_model(model)
     when, output = parse_time(at, options) if at else None, output and check_output(output)
     checked = open_log(log, options, output)
-    when = (when or ranking_time(checked.answers)).astimezone(ZoneInfo(timezone))
+    when = (when or ranking_time(checked.answers)).astimezone(ZoneInfo(options.timezone))
     cards = with_card_text(api.rank(checked, chosen, at=when, learner=learner), log)[:top]
     if cards.is_empty() and not checked.answers.is_empty():
         warn(f"No card had been seen by {when:%Y-%m-%d %H:%M %Z}.")
@@ -55,7 +53,7 @@ def command(
         shown = cards.head(_SCREENFUL) if top is None and sys.stdout.isatty() else cards
         if learner is not None or checked.answers["learner"].n_unique() <= 1:
             shown = shown.drop("learner")
-        _print_cards(shown, f"Recall on {when:%Y-%m-%d at %H:%M %Z}, by the {chosen.name} model", timezone)
+        _print_cards(shown, f"Recall on {when:%Y-%m-%d at %H:%M %Z}, by the {chosen.name} model", options.timezone)
         if shown.height < cards.height:
             warn(f"These are the weakest {shown.height} of {cards.height:,} cards; for more, pass --top or -o.")
 

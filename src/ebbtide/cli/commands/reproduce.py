@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
 from ebbtide.cli.options import Json, open_log
+from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
 
 _PAPERS = ("testing_effect", "quizlet", "flashcards")
 
 
+@with_log_options
 def command(
     paper: Annotated[
         str, typer.Argument(metavar="[PAPER]", help="testing-effect, quizlet, flashcards or all.")
@@ -25,9 +27,8 @@ def command(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, metavar="N", help="Seeds every simulation.")] = 0,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Work out the three papers' tables and figures again, and say which of their claims hold."""
     from ebbtide.reproduction import papers
@@ -38,7 +39,7 @@ def command(
         raise InputError(f'there is no paper "{paper}"; choose testing-effect, quizlet, flashcards or all')
     if data and "quizlet" not in names:
         raise InputError(f"--data serves only the Quizlet paper, not {paper}")
-    log = open_log(data, read_options(column, timezone, date_order)) if data else None
+    log = open_log(data, options) if data else None
     if log and log.answers.is_empty():
         raise InputError(f"{data} has no rows, so there is nothing to evaluate")
     if output:

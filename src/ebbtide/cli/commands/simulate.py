@@ -1,14 +1,12 @@
 """`ebbtide simulate`."""
 
-from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
-from ebbtide.cli.options import Json, ModelName
-from ebbtide.errors import InputError
+from ebbtide.cli.options import Json, ModelName, check_target
 
 if TYPE_CHECKING:
     from ebbtide.simulation.results import Comparison
@@ -52,7 +50,7 @@ def command(
     from ebbtide.simulation.comparison import simulate
 
     for path in output or ():
-        _check_target(path)
+        check_target(path, ".html", *_PICTURES)
     with progress_bar() as progress:
         comparison = simulate(
             scenario, learner, against, model=model, goal=goal, runs=runs, seed=seed, progress=progress
@@ -70,17 +68,8 @@ def command(
         warn(f"Wrote {path}")
 
 
-def _check_target(path: Path) -> None:
-    from ebbtide.log.writer import check_output
-
-    if path.suffix.lower() not in (".html", *_PICTURES):
-        check_output(path)
-    elif path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written; name a file in a folder that exists")
-
-
 def _write(comparison: "Comparison", path: Path) -> None:
-    from ebbtide.log.writer import write_table
+    from ebbtide.log.writer import write_json, write_table
     from ebbtide.reports.simulation import recall_chart, write_comparison
 
     suffix = path.suffix.lower()
@@ -89,6 +78,6 @@ def _write(comparison: "Comparison", path: Path) -> None:
     elif suffix in _PICTURES:
         recall_chart(comparison).save(path)
     elif suffix == ".json":
-        path.write_text(dumps(comparison.to_json(), indent=1), encoding="utf-8")
+        write_json(comparison.to_json(), path)
     else:
         write_table(comparison.curves, path)

@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 import typer
 
 from ebbtide.cli.console import progress_bar
-from ebbtide.cli.deck_options import with_deck_options
+from ebbtide.cli.flags import with_flags
 from ebbtide.cli.options import ModelName
+from ebbtide.cli.reading import with_deck_options
 from ebbtide.cli.store_options import Db, LearnerId, describe_import
 from ebbtide.errors import InputError
 
@@ -111,7 +112,7 @@ def _open_deck(
     with progress_bar() as progress:
         imported = store.decks.add(learner, read_deck(file, **reading), progress=progress)
     news = imported.added or imported.updated or imported.answers
-    return imported.deck, [*imported.notices, describe_import(imported)] if news else []
+    return imported.deck, [*map(with_flags, imported.notices), describe_import(imported)] if news else []
 
 
 def _check_cues(store: "Store", learner: str, deck: "DeckInfo | None", cues: list[str] | None) -> None:

@@ -6,37 +6,33 @@ from typing import Annotated
 import typer
 
 from ebbtide.cli.console import print_json, progress_bar, warn
-from ebbtide.cli.log_options import Columns, DateOrder, Timezone, read_options
-from ebbtide.cli.options import Json
+from ebbtide.cli.options import Json, check_file, open_log
+from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
+from ebbtide.log.options import ReadOptions
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx", ".apkg", ".colpkg")
 
 
+@with_log_options
 def command(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Answer logs, in it or in folders below it.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Write the model.")],
     seed: Annotated[int, typer.Option(min=0, help="The same seed and logs give the same model.")] = 0,
     json: Json = False,
-    column: Columns = None,
-    timezone: Timezone = "UTC",
-    date_order: DateOrder = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Train the adaptive model from nothing, as its shipped weights were. To suit it to one log, use `fit`."""
-    from ebbtide.api import read_log
     from ebbtide.fitting.adaptive.train import train
 
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"{output} cannot be written; name a file in a folder that exists")
+    check_file(output)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; name one that holds answer logs")
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and path.is_file())
     if not paths:
         raise InputError(f"{folder} holds no answer logs; their names end in {', '.join(_SUFFIXES)}")
-    if output.exists() and any(map(output.samefile, paths)):
-        raise InputError(f"{output} is one of the logs; write to another file")
-    options = read_options(column, timezone, date_order)
-    logs = [read_log(path, **vars(options)).answers for path in paths]
+    logs = [open_log(path, options, output).answers for path in paths]
     with progress_bar() as progress:
         train(logs, seed=seed, progress=progress).save(output)
     rows = {str(path): log.height for path, log in zip(paths, logs, strict=True)}

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ebbtide.cli.console import printable
-from ebbtide.cli.store_options import counted
+from ebbtide.cli.console import counted, printable
 from ebbtide.cli.terminal.replies import labels
 from ebbtide.study.feedback import Feedback
 from ebbtide.study.grading import Segment

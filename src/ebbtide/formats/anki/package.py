@@ -16,12 +16,11 @@ import zstandard
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
 from ebbtide.formats.anki.protobuf import Message
-from ebbtide.formats.anki.recognise import DATABASES, SQLITE, Source, has_database, open_source
+from ebbtide.formats.anki.recognise import DATABASES, Source, has_database, open_source
 from ebbtide.formats.markup import plain
-from ebbtide.log.workbook import ZIP
+from ebbtide.log.signatures import SQLITE, ZIP, ZSTD
 
 _COMPRESSED_GENERATION = 3
-_ZSTD = b"\x28\xb5\x2f\xfd"
 _CHUNK = 1 << 20
 _MEDIA_LIST_BYTES = limits.Limit(200 * limits.MEMBERS.most, "bytes in its list of media", "export it again")
 # RuntimeError is how zipfile refuses an encrypted member; the rest is what a wrong shape of JSON or row raises.
@@ -122,7 +121,7 @@ class Package(Mapping[str, bytes]):
 
 def _copy_database(stream: IO[bytes], target: Path, name: str) -> None:
     stream.seek(0)
-    compressed = stream.read(len(_ZSTD)) == _ZSTD
+    compressed = stream.read(len(ZSTD)) == ZSTD
     stream.seek(0)
     source = _decompressed(stream) if compressed else stream
     header = source.read(100)

@@ -6,20 +6,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ebbtide.formats import limits
-from ebbtide.log.workbook import ZIP
+from ebbtide.log.signatures import ANKI_SUFFIXES, SQLITE, ZIP
 
 Source = Path | bytes
 
-SQLITE = b"SQLite format 3\0"
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
 """The member that holds the collection, in each generation of package."""
-
-_SUFFIXES = (".apkg", ".colpkg", ".anki2", ".anki21", ".anki21b")
 
 
 def is_anki(source: Source, name: str) -> bool:
     """Tell an Anki package or collection by its suffix, or by its contents if it has been renamed."""
-    if name.lower().endswith(_SUFFIXES):
+    if name.lower().endswith(ANKI_SUFFIXES):
         return True
     with open_source(source) as file:
         head = file.read(len(SQLITE))

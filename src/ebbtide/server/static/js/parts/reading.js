@@ -38,12 +38,11 @@ export function readingOptions(onChange) {
   };
 }
 
-/** The reader's messages name command-line flags; here they should name these fields. */
+/** The reader's messages name its options as in `header=False`; here they should name these fields. */
 export function withFieldNames(message) {
-  return message.replace(/([Pp]ass )?--(no-)?([a-z-]+)/g, (flag, pass, no, spelling) => {
-    const name = spelling.replace("-", "_");
-    if (!LABELS[name]) return flag;
+  return message.replace(/([Pp]ass )?`(\w+)(?:=(\w+))?`/g, (option, pass, name, value) => {
+    if (!LABELS[name]) return option;
     const verb = { "pass ": "set ", "Pass ": "Set " }[pass] ?? "";
-    return `${verb}“${LABELS[name]}”${SWITCHES.includes(name) ? ` to ${no ? "No" : "Yes"}` : ""}`;
+    return `${verb}“${LABELS[name]}”${value ? ` to ${{ True: "Yes", False: "No" }[value] ?? value}` : ""}`;
   });
 }
