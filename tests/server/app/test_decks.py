@@ -1,5 +1,5 @@
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -12,7 +12,7 @@ WORDS = "perro\tdog\ngato\tcat\ncasa\thouse"
 def test_first_visit_to_a_practice_test_to_progress(visit, store, logged):
     page = visit()
     page.get_by_role("button", name="Try a sample deck").click()
-    page.get_by_role("link", name="Set an exam date").click()
+    page.get_by_role("button", name="Set an exam date").click()
     assert store.study.settings("me").zone == "Europe/Madrid"
     page.get_by_label("Exam date").fill(str(datetime.now(ZoneInfo("Europe/Madrid")).date() + timedelta(days=3)))
     page.get_by_role("button", name="Save").click()
@@ -29,6 +29,7 @@ def test_first_visit_to_a_practice_test_to_progress(visit, store, logged):
     expect(page.get_by_label("Your answer").nth(1)).to_be_focused()
     page.reload()
     page.get_by_role("button", name="Hand in").click()
+    page.get_by_role("dialog", name="Hand in with 3 questions blank?").get_by_role("button", name="Hand in").click()
     expect(page.locator(".score")).to_have_text("25%")
     assert logged() == [True, False, False, False]
 
@@ -53,6 +54,7 @@ def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit):
     page.get_by_label("Answer").fill("brid")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("4 cards")).to_be_visible()
+    expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Card added.")
     page.keyboard.press("Escape")
     page.get_by_label("Search the cards").fill("pajaro")
     expect(page.locator("tbody tr")).to_have_count(1)
@@ -61,6 +63,7 @@ def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit):
         page.get_by_label("Answer").fill("bird")
         page.get_by_role("button", name=action).click()
         expect(page.locator("tbody tr")).to_have_text(row)
+        expect(page.get_by_role("button", name="Edit pájaro")).to_be_focused()
     page.get_by_role("button", name="Edit pájaro").click()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("dialog", name="Delete this card?").get_by_role("button", name="Delete").click()
@@ -73,8 +76,9 @@ def test_a_file_is_imported_backed_up_erased_and_restored(visit, store):
     page.get_by_role("button", name="Add 3 cards").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Pets")
     page.get_by_role("link", name="Settings").click()
-    page.get_by_label("As each deck has them").uncheck()
+    page.get_by_label("Direction").select_option("Both ways")
     expect(page.get_by_text("Saved.")).to_be_visible()
+    page.get_by_label("Theme").select_option("Dark")
     with page.expect_download() as backup:
         page.get_by_role("link", name="Back up").click()
     saved = backup.value.path()
@@ -86,6 +90,7 @@ def test_a_file_is_imported_backed_up_erased_and_restored(visit, store):
     page.get_by_role("dialog").get_by_role("button", name="Restore").click()
     expect(page.get_by_role("heading", name="Pets")).to_be_visible()
     assert store.study.settings("me").cues == ("forward", "backward")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
 def test_a_learner_signs_in_with_their_key(visit, store):
@@ -98,3 +103,38 @@ def test_a_learner_signs_in_with_their_key(visit, store):
     page.get_by_role("button", name="Try a sample deck").click()
     expect(page.get_by_role("heading", name="Spanish by the sea")).to_be_visible()
     assert store.learners() == ["ana/1"]
+
+
+def test_an_exam_in_the_past_is_refused_and_one_that_has_passed_is_shown(study, store):
+    page = study(WORDS, "")
+    page.get_by_role("button", name="Set an exam date").click()
+    expect(page.get_by_label("Exam date")).to_be_focused()
+    page.get_by_label("Exam date").fill("2020-03-05")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("has passed")
+    store.decks.set_exam("me", store.decks.all("me")[0].id, datetime(2020, 3, 5, 12, tzinfo=UTC))
+    page.reload()
+    expect(page.get_by_text("Exam was on 5 Mar")).to_be_visible()
+    page.get_by_role("button", name="Change the date").click()
+    page.get_by_role("button", name="No exam").click()
+    expect(page.get_by_role("button", name="Set an exam date")).to_be_visible()
+    assert store.decks.all("me")[0].exam is None
+
+
+def test_on_a_phone_an_answer_goes_under_its_question_and_a_new_page_opens_no_keyboard(study):
+    page = study("\n".join(f"question {n}\tanswer {n}" for n in range(60)), "")
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text("question 50")).to_be_in_viewport()
+    expect(page.get_by_label("Search the cards")).not_to_be_focused()
+    question, answer = (page.get_by_text(f"{side} 50").bounding_box() for side in ("question", "answer"))
+    assert (answer["x"], answer["y"]) == (question["x"], question["y"] + question["height"])
+
+
+def test_a_curve_over_years_names_them(study, store):
+    page = study(WORDS, "")
+    item = store.decks.read("me", store.decks.all("me")[0].id).cards[0].item
+    store.answers.record("me", [{"id": "1", "item": item, "time": datetime(2020, 3, 15, tzinfo=UTC), "correct": True}])
+    page.reload()
+    page.locator(".gauge").click()
+    expect(page.locator(".chart")).to_contain_text(re.compile(r"Mar 202\d"))

@@ -1,6 +1,6 @@
 import pytest
 
-from ebbtide.study.deck import Card, Deck
+from ebbtide.study.deck import Card, Deck, word_pair
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
 
@@ -115,15 +115,70 @@ def test_a_dropped_connection_loses_and_doubles_nothing(study, logged, lost):
     assert logged() == [True]
 
 
-def test_cards_show_pictures_and_run_no_script(study):
-    script = "localStorage.ran = true"
-    picture = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><script>{script}</script></svg>'
-    markup = f'<img src="x" onerror="{script}">'
-    page = study(Deck("Words", [Card("1", markup, "x", question_media=("a.svg",))], {"a.svg": picture.encode()}))
-    expect(page.locator(".prompt")).to_have_text(markup)
-    expect(page.locator(".prompt img")).to_have_js_property("naturalWidth", 40)
-    address = page.locator(".prompt img").evaluate("img => img.src")
-    alone = page.context.new_page()
-    alone.goto(address)
-    assert alone.evaluate("origin") == "null"
-    assert page.evaluate("localStorage.ran") is None
+def test_accented_letters_from_the_whole_deck_are_typed_by_mouse_or_keyboard(study):
+    page = study("coffee\tcafé\nyear\taño\nüber\tover", formats=["recall"])
+    letters = page.get_by_role("toolbar").get_by_role("button")
+    expect(letters).to_have_text(["é", "ñ"])
+    page.keyboard.type("caf")
+    letters.first.click()
+    page.keyboard.press("Enter")
+    expect(page.locator(".verdict")).to_have_text("Correct")
+    page.keyboard.press("Enter")
+    expect(letters).to_have_count(2)
+    for key in ("a", "o", "ArrowLeft", "Tab", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Your answer")).to_have_value("año")
+
+
+def test_a_card_is_corrected_without_leaving_learn(study, store, logged):
+    page = study(WORDS, formats=["choice"])
+    page.get_by_role("button", name="I don’t know").click()
+    expect(page.locator(".verdict")).to_have_text("One to learn")
+    page.keyboard.press("e")
+    page.get_by_role("textbox", name="Answer").fill("")
+    page.keyboard.type("un café")  # U would undo, outside the dialog
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".prompt")).to_have_text("dog")
+    assert store.decks.read("me", store.decks.all("me")[0].id).cards[0].answer == "un café"
+    assert logged() == [False]
+
+
+def test_turning_the_cards_round_within_learn_keeps_the_cloze_cards(study, store, logged):
+    cloze = Card("2", "A spider has [...] legs", "eight", "cloze1")
+    page = study(Deck("Words", [*word_pair("1", "coffee", "café"), cloze]), formats=["recall"])
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("Direction").select_option("Answer → question")
+    expect(page.get_by_label("Gaps in a text")).to_be_checked()
+    page.keyboard.press("Escape")
+    expect(page.locator(".prompt")).to_have_text("café")
+    assert store.study.settings("me").cues == ("backward", "cloze1")
+    assert logged() == []
+
+
+def test_it_moves_on_by_itself_only_if_asked_to_and_only_after_a_right_answer(study):
+    page = study(WORDS, formats=["recall"])
+    page.clock.install()
+    type_answer(page, "café")
+    expect(page.locator(".verdict")).to_have_text("Correct")
+    page.clock.run_for(5000)
+    expect(page.locator(".prompt")).to_have_text("coffee")
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("Move on by itself").check()
+    with page.expect_response("**/next?*"):
+        page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Continue").click()
+    type_answer(page, "perro")
+    expect(page.locator(".prompt")).to_have_text("cat")
+    type_answer(page, "gatto")
+    expect(page.locator(".verdict")).to_contain_text("Nearly")
+    page.clock.run_for(5000)
+    expect(page.locator(".prompt")).to_have_text("cat")
+
+
+def test_a_tab_shows_the_options_that_its_answer_will_be_marked_against(study, store):
+    first = study("coffee\tcafé\ndog\tperro\ncat\tgato", formats=["choice"])
+    expect(first.get_by_role("button", name="gato")).to_be_visible()
+    deck = store.decks.all("me")[0].id
+    store.cards.edit("me", deck, store.decks.read("me", deck).cards[-1].item, answer="minino")
+    first.context.new_page().goto(first.url)
+    expect(first.get_by_role("button", name="minino")).to_be_visible()

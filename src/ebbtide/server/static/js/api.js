@@ -49,3 +49,6 @@ export const api = {
 export function newId() {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
 }
+
+/** The parts of a question that go back with its response. */
+export const asShown = ({ item, cue, format, options, claim }) => ({ item, cue, format, options, claim });

@@ -28,6 +28,9 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Attributes that let a control be clicked while the keyboard stays where it was. */
+export const keepFocus = { onmousedown: (event) => event.preventDefault() };
+
 /** Hold a place for content that takes a while, so that the rest of the page need not wait for it. */
 export function later(promise) {
   const place = h("p.empty.waiting", "Working it out…");

@@ -9,10 +9,11 @@ import { homePage } from "./pages/home.js";
 import { learnPage } from "./pages/learn.js";
 import { practicePage } from "./pages/practice.js";
 import { progressPage } from "./pages/progress.js";
-import { applyTheme, settingsPage } from "./pages/settings.js";
+import { settingsPage } from "./pages/settings.js";
 import { signInPage } from "./pages/sign-in.js";
 import { toast } from "./parts/notices.js";
 import { show, startRouter, trouble } from "./router.js";
+import { applyTheme } from "./settings/device.js";
 
 const ROUTES = {
   "/": homePage,

@@ -4,6 +4,7 @@
 // is one, and `signal` aborts when the learner leaves.
 
 import { fill, h } from "./dom.js";
+import { closeDialogs } from "./parts/notices.js";
 
 const main = document.querySelector("main");
 let pages = {};
@@ -34,6 +35,7 @@ export async function refresh() {
 }
 
 export function show(content) {
+  closeDialogs();
   fill(main, content).ariaBusy = false;
   const heading = main.querySelector("h1");
   document.title = `${heading.textContent} · ebbtide`;

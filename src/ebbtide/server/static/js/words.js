@@ -6,11 +6,15 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 
 export const shortDate = (moment) => new Date(moment).toLocaleDateString([], { day: "numeric", month: "short" });
 
+export const monthAndYear = (moment) => new Date(moment).toLocaleDateString([], { month: "short", year: "numeric" });
+
 export const clockTime = (moment) => new Date(moment).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
 
-/** Say how far off an exam is, in calendar days; null if there is none ahead. */
+export const minutesSpent = (today) => `${Math.floor(today.minutes_spent)} of ${today.minutes}`;
+
+/** Say how far off an exam is, in calendar days. */
 export function countdown(exam) {
-  if (!exam || new Date(exam) < Date.now()) return null;
+  if (new Date(exam) < Date.now()) return `Exam was on ${shortDate(exam)}`;
   const midnight = (moment) => new Date(moment).setHours(0, 0, 0, 0);
   const days = Math.round((midnight(exam) - midnight(Date.now())) / 864e5);
   return ["Exam today", "Exam tomorrow"][days] ?? `Exam in ${days} days`;

@@ -1,7 +1,7 @@
 // One card's forgetting curve, with the answers that shaped it.
 
 import { h, svg } from "../dom.js";
-import { clockTime, count, percent, shortDate } from "../words.js";
+import { clockTime, count, monthAndYear, percent, shortDate } from "../words.js";
 import { PERCENT_AXIS, plot, tooltip } from "./plot.js";
 
 const [MINUTE, HOUR, DAY] = [6e4, 36e5, 864e5];
@@ -14,7 +14,7 @@ function timeAxis(from, to) {
   for (let tick = new Date(from).setHours(step < DAY ? 0 : 1, 0, 0, 0); tick <= to; tick += step) {
     if (tick >= from) ticks.push(tick);
   }
-  return { from, to, ticks, label: step < DAY ? clockTime : shortDate };
+  return { from, to, ticks, label: step < DAY ? clockTime : step < 90 * DAY ? shortDate : monthAndYear };
 }
 
 export function curveChart({ points, answers, at }) {

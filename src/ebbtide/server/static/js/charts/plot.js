@@ -19,26 +19,21 @@ const scale =
  */
 export function plot(description, across, up, marks) {
   const box = h("div.chart", { role: "img", "aria-label": description });
-  new ResizeObserver(
-    ([
-      {
-        contentRect: { width, height },
-      },
-    ]) => {
-      if (!width) return; // It has left the page.
-      const x = scale(across, MARGIN.left, width - MARGIN.right);
-      const y = scale(up, height - MARGIN.bottom, MARGIN.top);
-      const stride = Math.ceil((across.ticks.length * LABEL_WIDTH) / width);
-      const rules = up.ticks.map((tick) => [
-        svg("line.grid", { x1: x(across.from), x2: x(across.to), y1: y(tick), y2: y(tick) }),
-        svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, up.label(tick)),
-      ]);
-      const labels = across.ticks
-        .filter((_, at) => at % stride === 0)
-        .map((tick) => svg("text", { x: x(tick), y: height - 4, "text-anchor": "middle" }, across.label(tick)));
-      fill(box, svg("svg", { width, height, "aria-hidden": "true" }, rules, labels, marks(x, y)));
-    },
-  ).observe(box);
+  const draw = ({ width, height }) => {
+    if (!width) return; // It has left the page.
+    const x = scale(across, MARGIN.left, width - MARGIN.right);
+    const y = scale(up, height - MARGIN.bottom, MARGIN.top);
+    const stride = Math.ceil((across.ticks.length * LABEL_WIDTH) / width);
+    const rules = up.ticks.map((tick) => [
+      svg("line.grid", { x1: x(across.from), x2: x(across.to), y1: y(tick), y2: y(tick) }),
+      svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, up.label(tick)),
+    ]);
+    const labels = across.ticks
+      .filter((_, at) => at % stride === 0)
+      .map((tick) => svg("text", { x: x(tick), y: height - 4, "text-anchor": "middle" }, across.label(tick)));
+    fill(box, svg("svg", { width, height, "aria-hidden": "true" }, rules, labels, marks(x, y)));
+  };
+  new ResizeObserver(([{ contentRect }]) => draw(contentRect)).observe(box);
   return box;
 }
 

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { composing } from "../parts/forms.js";
+import { dialogIsOpen } from "../parts/notices.js";
 
 const SHORT = { Escape: "Esc" };
 
@@ -16,11 +17,12 @@ export function keyButton(selector, key, attributes, ...label) {
 export function listenForKeys(page, signal) {
   addEventListener("keydown", (event) => press(page, event), { signal });
   // The second half of a double click would land on whatever has taken the first one's place.
-  page.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+  const isEcho = ({ detail, target }) => detail > 1 && !target.closest(".letters, .attachment");
+  page.addEventListener("click", (event) => isEcho(event) && event.stopPropagation(), { capture: true });
 }
 
 function press(page, event) {
-  if (composing(event)) return;
+  if (composing(event) || dialogIsOpen()) return;
   if (event.repeat && event.key === "Enter") event.preventDefault();
   const key = event.repeat ? null : shortcut(event);
   const button = [...page.querySelectorAll("[aria-keyshortcuts]:enabled")].find(
@@ -37,7 +39,7 @@ function shortcut({ key: typed, code, target, ctrlKey, metaKey, altKey }) {
   const key = /^[a-z]$/i.test(typed) ? typed.toUpperCase() : (code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? typed);
   if (ctrlKey || metaKey) return key === "Z" && !target.value ? "U" : null;
   if (altKey) return null;
-  if (key === "Enter" || key === " ") return target.matches("button, a, input, audio") ? null : "Enter";
+  if (key === "Enter" || key === " ") return target.matches("button, a, input, video") ? null : "Enter";
   if (key === "Escape") return key;
   return target.matches("input") ? null : key;
 }

@@ -1,7 +1,8 @@
 // A question in any format, before and after it is answered.
 
 import { fill, h } from "../dom.js";
-import { face } from "../parts/face.js";
+import { answerInput } from "../parts/answer-input.js";
+import { face, posed, written } from "../parts/face.js";
 import { feedbackPanel } from "../parts/feedback.js";
 import { form } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -21,7 +22,7 @@ export function asking(question, sitting) {
 export function waiting(question, { response }) {
   const given = question.options.length
     ? options(question, (at) => at === response && "chosen")
-    : h("p.notice.waiting", { dir: "auto" }, "Checking…");
+    : h("p.notice.waiting", "Checking…");
   return [heading(question), given];
 }
 
@@ -50,12 +51,13 @@ function overruling(question, { correct }) {
   return question.options.length ? "I only guessed" : "I was wrong";
 }
 
-function heading({ format, prompt, claim }, isNew = false) {
+function heading(question, isNew = false) {
+  const { format } = question;
   return h(
     "div",
     { id: "question", tabindex: -1, "data-focus": isNew && format !== "recall" },
     h("p.eyebrow", FORMATS[format].instruction),
-    h("div.prompt", face(prompt, { play: isNew }), claim != null && h("p.claim", { dir: "auto" }, claim)),
+    h("div.prompt", posed(question, { play: isNew })),
   );
 }
 
@@ -67,7 +69,7 @@ function options(question, tone, respond) {
       `button.option.${mark}`,
       `${at + 1}`,
       { disabled: !respond, onclick: () => respond(at) },
-      h("span", { dir: "auto" }, text),
+      written("span", text),
       (mark === "correct" || mark === "wrong") && icon(mark),
     );
   };
@@ -81,25 +83,15 @@ function choosing(question, respond) {
   return [options(question, () => "", respond), h("div.row", dontKnow(respond))];
 }
 
-export const answerInput = (attributes) =>
-  h("input", {
-    dir: "auto",
-    autocomplete: "off",
-    autocapitalize: "off",
-    autocorrect: "off",
-    spellcheck: "false",
-    maxlength: 2000,
-    "aria-label": "Your answer",
-    ...attributes,
+function typing(question, respond) {
+  const input = answerInput(question, {
+    "data-focus": true,
+    "aria-describedby": "question",
+    placeholder: "Your answer",
   });
-
-function typing(_question, respond) {
-  const input = answerInput({ "data-focus": true, "aria-describedby": "question", placeholder: "Your answer" });
+  const submit = (fields) => fields.get("answer").trim() && respond(fields.get("answer"));
   const check = h("button.button.primary", "Check", h("kbd", { "aria-hidden": "true" }, "Enter"));
-  return h(
-    "div.typing",
-    form(() => input.value.trim() && respond(input.value), input, h("div.row.apart", dontKnow(respond), check)),
-  );
+  return h("div.typing", form(submit, input, h("div.row.apart", dontKnow(respond), check)));
 }
 
 function selfGrading(question, respond) {

@@ -3,7 +3,8 @@
 // A question gets its answer's id when it is first shown, and a response is saved before it is sent. However often it
 // is then sent, and from whichever tab, the server records it once.
 
-import { api, me, newId } from "../api.js";
+import { api, asShown, me, newId } from "../api.js";
+import { overruled } from "../parts/feedback.js";
 
 export const ROUND = 10;
 const STALE_MS = 30 * 60 * 1000;
@@ -22,16 +23,14 @@ const EMPTY = {
 
 const prefix = () => `sitting/${encodeURIComponent(me.learner)}/`;
 const read = (key) => JSON.parse(localStorage.getItem(key));
+const savedKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix()));
+
+export const forgetSittings = () => savedKeys().forEach((key) => localStorage.removeItem(key));
 
 /** Send any response that a closed tab left behind. Its sitting picks up the reply when it is next opened. */
 export async function sendLeftovers() {
-  const left = Object.keys(localStorage).filter((key) => key.startsWith(prefix()));
-  await Promise.allSettled(
-    left
-      .map((key) => read(key).pending)
-      .filter(Boolean)
-      .map((body) => api.post("responses", body)),
-  );
+  const left = savedKeys().flatMap((key) => read(key).pending ?? []);
+  await Promise.allSettled(left.map((body) => api.post("responses", body)));
 }
 
 export class Sitting {
@@ -51,7 +50,8 @@ export class Sitting {
     addEventListener("storage", follow, { signal });
   }
 
-  async start() {
+  /** Carry on from where it stands, with the cards and the settings as they are now. */
+  async resume() {
     if (this.state.pending) this.#send(this.state.pending);
     else if (this.state.turn) await this.#revise(this.state.turn.feedback, this.state.turn.id);
     else if (!this.state.summary) await this.#load();
@@ -60,15 +60,7 @@ export class Sitting {
   async respond(response, durationMs) {
     const { question, id, pending, turn, extra } = this.state;
     if (pending || turn) return;
-    const { item, cue, format, options, claim } = question;
-    const body = {
-      id,
-      question: { item, cue, format, options, claim },
-      response,
-      duration_ms: durationMs,
-      deck: this.deck,
-      extra,
-    };
+    const body = { id, question: asShown(question), response, duration_ms: durationMs, deck: this.deck, extra };
     // The server's clock is the better one, so this browser's is used only for a response that arrives late.
     this.#update({ pending: { ...body, at: new Date().toISOString() } });
     await this.#send(body);
@@ -88,9 +80,7 @@ export class Sitting {
 
   async overrule() {
     const { id, feedback } = this.state.turn;
-    const correct = !feedback.correct;
-    await api.patch(`answers/${id}`, { correct });
-    await this.#revise({ ...feedback, correct, verdict: correct ? "correct" : "wrong", overruled: true }, id);
+    await this.#revise(await overruled(feedback, id), id);
   }
 
   async undo() {

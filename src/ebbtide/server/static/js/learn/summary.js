@@ -5,11 +5,12 @@ import { h, later } from "../dom.js";
 import { face } from "../parts/face.js";
 import { icon, tide } from "../parts/icons.js";
 import { figures, masteryBar } from "../parts/standing.js";
+import { minutesSpent } from "../words.js";
 import { keyButton } from "./keys.js";
 
 const dayFigures = (today) => [
   [today.answered.toLocaleString(), "answered today"],
-  [`${Math.floor(today.minutes_spent)} of ${today.minutes}`, "minutes"],
+  [minutesSpent(today), "minutes"],
 ];
 
 export function roundSummary({ round, today }, sitting) {
@@ -37,7 +38,7 @@ export function roundSummary({ round, today }, sitting) {
 export function dayDone({ today, extra }, sitting, home) {
   const title = today.answered && !extra ? "Good work" : "Nothing to study now";
   const message = extra
-    ? "Every card here is suspended, or is asked in a direction that you have turned off."
+    ? "There are no cards here, but for any that are suspended or asked in a direction that you have turned off."
     : today.message;
   return h(
     "div.stack.loose.centred.finished",
@@ -47,6 +48,7 @@ export function dayDone({ today, extra }, sitting, home) {
       "div.row.middle",
       h("a.button.primary", { href: home }, "Finish"),
       !extra && h("button.button", { onclick: () => sitting.keepGoing() }, "Keep going"),
+      sitting.deck && today.answered > 0 && h("a.button", { href: `${home}/progress` }, "See your progress"),
     ),
     tide(),
   );

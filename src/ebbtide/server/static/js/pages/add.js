@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { h } from "../dom.js";
 import { field, form } from "../parts/forms.js";
 import { adoptTimeZone, importDeck, importer } from "../parts/importer.js";
-import { dialog } from "../parts/notices.js";
+import { cancelOr, dialog } from "../parts/notices.js";
 import { go } from "../router.js";
 
 async function addSample() {
@@ -22,11 +22,7 @@ function startEmpty() {
     form(
       create,
       field("Deck name", h("input", { name: "name", required: true, dir: "auto", autocomplete: "off" })),
-      h(
-        "div.row.end",
-        h("button.button", { type: "button", onclick: close }, "Cancel"),
-        h("button.button.primary", "Create"),
-      ),
+      cancelOr(h("button.button.primary", "Create"), close),
     ),
   );
 }

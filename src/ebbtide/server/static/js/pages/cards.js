@@ -18,7 +18,7 @@ export async function cardsPage({ id }) {
   let offset = 0;
   const search = h("input", { type: "search", dir: "auto", placeholder: "Search", "aria-label": "Search the cards" });
   const order = select({ "aria-label": "Order" }, ORDERS);
-  const list = h("div.panel.stack");
+  const list = h("div.panel.stack", { tabindex: -1 });
   const load = () => api.get(`decks/${id}/cards`, { search: search.value, order: order.value, offset, limit: PAGE });
   const update = latest(load, show, 100);
   const turnTo = (start) => {
@@ -27,9 +27,11 @@ export async function cardsPage({ id }) {
   };
   search.oninput = order.onchange = () => turnTo(0);
 
-  async function changed() {
+  /** The table is drawn anew, so the keyboard is put back on the row it was in. */
+  async function changed(row) {
     const [now] = await Promise.all([api.get(`decks/${id}`), update()]);
     page.firstChild.replaceWith(deckHeading(now));
+    if (row != null) (list.querySelectorAll(".tools button")[row] ?? add).focus();
   }
 
   function show({ cards, total }) {
@@ -41,24 +43,25 @@ export async function cardsPage({ id }) {
       );
     fill(
       list,
-      cardTable(cards, (card) => editCard(deck, card, changed)),
-      total > PAGE && pager(offset, total, turnTo),
+      cardTable(cards, (card) => editCard(id, card, () => changed(cards.indexOf(card)))),
+      total > PAGE &&
+        pager(offset, total, async (start) => {
+          await turnTo(start);
+          list.focus();
+          list.scrollIntoView();
+        }),
     );
   }
 
   const [deck, first] = await Promise.all([api.get(`decks/${id}`), load()]);
   show(first);
-  const add = h("button.button", { onclick: () => editCard(deck, null, changed) }, icon("add"), "New card");
+  const add = h("button.button", { onclick: () => editCard(id, null, changed) }, icon("add"), "New card");
   const page = deckFrame(deck, h("div.stack", h("div.row", h("div.search", search), h("div", order), add), list));
   return page;
 }
 
-function pager(offset, total, turnTo) {
+function pager(offset, total, turn) {
   const end = Math.min(offset + PAGE, total);
-  const turn = async (start) => {
-    await turnTo(start);
-    document.querySelector(".search input").focus();
-  };
   return h(
     "div.row.apart",
     h("span.small.muted", `${(offset + 1).toLocaleString()}–${end.toLocaleString()} of ${total.toLocaleString()}`),

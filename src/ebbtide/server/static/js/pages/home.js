@@ -3,8 +3,8 @@
 import { api } from "../api.js";
 import { h } from "../dom.js";
 import { icon, tide } from "../parts/icons.js";
-import { examChip, figures, masteryBar } from "../parts/standing.js";
-import { count } from "../words.js";
+import { dueChip, examChip, figures, masteryBar } from "../parts/standing.js";
+import { count, minutesSpent } from "../words.js";
 import { welcome } from "./add.js";
 
 async function allDecks(cursor) {
@@ -31,19 +31,18 @@ function todayPanel(today, decks) {
     h(
       "div.row.apart",
       h("div.stack.tight", h("h1", "Today"), h("p.muted", today.message)),
-      !today.done && h("a.button.primary", { href: "#/learn" }, start),
+      h(today.done ? "a.button" : "a.button.primary", { href: "#/learn" }, today.done ? "Study more" : start),
     ),
     figures([
       [total("due"), "due"],
       [total("new"), "new"],
-      [`${Math.floor(today.minutes_spent)} of ${today.minutes}`, "minutes"],
+      [minutesSpent(today), "minutes"],
     ]),
     tide(),
   );
 }
 
 function tile(deck) {
-  const { due } = deck.standing;
   return h(
     "li.panel.deck.stack",
     h(
@@ -54,7 +53,7 @@ function tile(deck) {
     masteryBar(deck.standing),
     h(
       "div.row.apart",
-      h("div", due > 0 && h("span.chip", `${due.toLocaleString()} due`)),
+      h("div", dueChip(deck)),
       deck.cards > 0 &&
         h("a.button", { href: `#/decks/${deck.id}/learn`, "aria-label": `Learn ${deck.name}` }, "Learn"),
     ),

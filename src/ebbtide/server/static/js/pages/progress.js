@@ -7,6 +7,8 @@ import { workloadChart } from "../charts/workload.js";
 import { h, later } from "../dom.js";
 import { cardTable, curveOf } from "../parts/card-table.js";
 import { deckFrame } from "../parts/deck-frame.js";
+import { askExamDate } from "../parts/exam-date.js";
+import { written } from "../parts/face.js";
 import { count, percent, shortDate } from "../words.js";
 
 const panel = (title, caption, content) =>
@@ -55,14 +57,14 @@ export async function progressPage({ id }) {
 const notYet = () => h("p.empty", "This appears once you have answered some cards.");
 
 const namedCurve = (card) =>
-  h("div.stack.tight", h("p", h("strong", { dir: "auto" }, card.question.text.slice(0, 80))), curveOf(card));
+  h("div.stack.tight", h("p", written("strong.one-line", card.question.text || card.answer.text)), curveOf(card));
 
 function examScore(deck, { exams: [exam] }) {
   if (!exam)
     return h(
       "div.empty.stack.centred",
       "Say when your exam is to see the score you are heading for.",
-      h("a.button", { href: `#/decks/${deck.id}/options` }, "Set an exam date"),
+      h("button.button", { onclick: () => askExamDate(deck) }, "Set an exam date"),
     );
   return h(
     "div.stack.loose",

@@ -2,20 +2,16 @@
 
 import { api, me, url } from "../api.js";
 import { h } from "../dom.js";
-import { checkbox, field, filePicker, select } from "../parts/forms.js";
+import { forgetSittings } from "../learn/sitting.js";
+import { downloadLink, field, filePicker, select } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { confirmFirst, toast } from "../parts/notices.js";
-import { clockTime, FORMATS } from "../words.js";
+import { confirmFirst } from "../parts/notices.js";
+import { themeField } from "../settings/device.js";
+import { questionFields } from "../settings/questions.js";
+import { saving } from "../settings/saving.js";
+import { clockTime } from "../words.js";
 
-const THEMES = [
-  ["", "Match this device"],
-  ["light", "Light"],
-  ["dark", "Dark"],
-];
-
-export function applyTheme() {
-  document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
-}
+const panel = (title, ...content) => h("section.panel.stack", h("h2", title), content);
 
 export async function settingsPage() {
   const settings = await api.get("settings");
@@ -23,21 +19,11 @@ export async function settingsPage() {
     "div.stack.loose.narrow",
     h("h1", "Settings"),
     dailyPanel(settings),
-    questionsPanel(settings),
-    appearancePanel(),
+    panel("Questions", questionFields(settings)),
+    panel("Appearance", themeField()),
     dataPanel(),
   );
 }
-
-async function save(changes) {
-  await api.patch("settings", changes);
-  toast("Saved.");
-}
-
-/** Attributes that save a control under `name` when it changes. */
-const saving = (name, read) => ({
-  onchange: ({ target }) => target.reportValidity() && save({ [name]: read(target) }),
-});
 
 function dailyPanel({ minutes, target, zone, rollover }) {
   const number = (attributes) => h("input", { type: "number", required: true, ...attributes });
@@ -45,9 +31,8 @@ function dailyPanel({ minutes, target, zone, rollover }) {
     .sort()
     .map((name) => [name, name.replaceAll("_", " ")]);
   const hours = Array.from({ length: 24 }, (_, hour) => [hour, clockTime(new Date(2001, 0, 1, hour))]);
-  return h(
-    "section.panel.stack",
-    h("h2", "Each day"),
+  return panel(
+    "Each day",
     h(
       "div.fields",
       field(
@@ -88,81 +73,10 @@ function dailyPanel({ minutes, target, zone, rollover }) {
   );
 }
 
-/** A group of checkboxes, of which at least one stays ticked. `choices` is a list of [value, label]. */
-function someOf(legend, choices, chosen, onChange) {
-  const onchange = ({ target, currentTarget }) => {
-    const ticked = [...currentTarget.querySelectorAll(":checked")].map((box) => box.value);
-    if (ticked.length) return onChange(ticked);
-    target.checked = true;
-    toast("At least one is needed.");
-  };
-  return h(
-    "fieldset",
-    { onchange },
-    h("legend", legend),
-    choices.map(([value, label]) => checkbox(label, { value, checked: chosen.includes(value) })),
-  );
-}
-
-function questionsPanel({ formats, cues, strict, available_cues }) {
-  const names = { forward: "Question → answer", backward: "Answer → question" };
-  const asDeckHasThem = checkbox(
-    "As each deck has them",
-    { checked: !cues },
-    "Untick this to be asked the other way round, or both ways.",
-  );
-  const directions = someOf(
-    "Ask only",
-    available_cues.map((cue) => [cue, names[cue] ?? cue]),
-    cues ?? available_cues,
-    (ticked) => save({ cues: ticked }),
-  );
-  directions.hidden = !cues;
-  asDeckHasThem.onchange = ({ target }) => {
-    directions.hidden = target.checked;
-    return save({ cues: target.checked ? null : [...directions.querySelectorAll(":checked")].map((box) => box.value) });
-  };
-  return h(
-    "section.panel.stack",
-    h("h2", "Questions"),
-    h("p.muted", "A card moves from choosing to typing as you come to know it."),
-    someOf(
-      "Formats",
-      Object.entries(FORMATS).map(([format, { name }]) => [format, name]),
-      formats,
-      (ticked) => save({ formats: ticked }),
-    ),
-    h("fieldset", h("legend", "Directions"), asDeckHasThem),
-    directions,
-    h(
-      "fieldset",
-      h("legend", "Spelling"),
-      checkbox(
-        "Be strict",
-        { checked: strict, ...saving("strict", (box) => box.checked) },
-        "A typo or a missing accent counts as wrong.",
-      ),
-    ),
-  );
-}
-
-function appearancePanel() {
-  const onchange = ({ target }) => {
-    localStorage.setItem("theme", target.value);
-    applyTheme();
-  };
-  return h(
-    "section.panel.stack",
-    h("h2", "Appearance"),
-    field("Theme", select({ onchange }, THEMES, localStorage.getItem("theme"))),
-  );
-}
-
 function dataPanel() {
-  const download = (address, label) => h("a.button", { href: address, download: true }, icon("download"), label);
   const leave = async (request) => {
     await request;
-    localStorage.clear();
+    forgetSittings();
     sessionStorage.clear();
     location.assign("/");
   };
@@ -180,15 +94,14 @@ function dataPanel() {
       "Delete everything",
       () => leave(api.delete("")),
     );
-  return h(
-    "section.panel.stack",
-    h("h2", "Your data"),
+  return panel(
+    "Your data",
     h("p.muted", "A backup holds your decks, pictures, sounds, answers and settings."),
     h(
       "div.row",
-      download(url("backup"), "Back up"),
+      downloadLink(url("backup"), "Back up"),
       filePicker([icon("upload"), "Restore"], restore),
-      download(url("export"), "Answers as CSV"),
+      downloadLink(url("export"), "Answers as CSV"),
     ),
     h(
       "div.row",

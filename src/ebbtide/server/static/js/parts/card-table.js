@@ -6,7 +6,7 @@ import { h, later } from "../dom.js";
 import { percent } from "../words.js";
 import { face } from "./face.js";
 import { icon } from "./icons.js";
-import { dialog } from "./notices.js";
+import { closeButton, dialog } from "./notices.js";
 import { meter } from "./standing.js";
 
 export function cardTable(cards, onEdit) {
@@ -21,13 +21,13 @@ export function cardTable(cards, onEdit) {
           "td.tools",
           h(
             "button.button.quiet",
-            { "aria-label": `Edit ${card.question.text}`, onclick: () => onEdit(card) },
+            { "aria-label": `Edit ${card.question.text || card.answer.text}`, onclick: () => onEdit(card) },
             icon("edit"),
           ),
         ),
     );
-  return h(
-    "table.cards",
+  const table = h(
+    "table.cards.rated",
     h(
       "thead",
       h(
@@ -40,6 +40,7 @@ export function cardTable(cards, onEdit) {
     ),
     h("tbody", cards.map(row)),
   );
+  return h("div.card-list", table);
 }
 
 export const curveOf = (card) => later(api.get("curve", { item: card.item, cue: card.cue }).then(curveChart));
@@ -47,9 +48,6 @@ export const curveOf = (card) => later(api.get("curve", { item: card.item, cue: 
 function recall(card) {
   if (card.suspended || card.p == null) return h("span.small.muted", card.suspended ? "Suspended" : "New");
   const onclick = () =>
-    dialog(card.question.text || "Forgetting curve", (close) => [
-      curveOf(card),
-      h("div.row.end", h("button.button", { onclick: close }, "Close")),
-    ]);
+    dialog(card.question.text || "Forgetting curve", (close) => [curveOf(card), closeButton(close)]);
   return h("button.gauge", { onclick, title: "Show the forgetting curve" }, meter(card.p), percent(card.p));
 }

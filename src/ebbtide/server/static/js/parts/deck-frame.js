@@ -2,16 +2,17 @@
 
 import { h } from "../dom.js";
 import { count } from "../words.js";
-import { examChip, masteryBar } from "./standing.js";
+import { askExamDate } from "./exam-date.js";
+import { dueChip, examChip, masteryBar } from "./standing.js";
 
 const link = (selector, deck, page, label) => h(selector, { href: `#/decks/${deck.id}${page}` }, label);
 
 export function deckHeading(deck) {
-  const { due } = deck.standing;
   const facts = [
     count(deck.cards, "card"),
-    due > 0 && h("span.chip", `${due.toLocaleString()} due`),
-    examChip(deck) ?? link("a.small", deck, "/options", "Set an exam date"),
+    dueChip(deck),
+    examChip(deck),
+    h("button.link.small", { onclick: () => askExamDate(deck) }, deck.exam ? "Change the date" : "Set an exam date"),
   ];
   return h(
     "div.stack",

@@ -1,7 +1,8 @@
 // What a response was worth, with the right answer and the difference marked.
 
+import { api } from "../api.js";
 import { h } from "../dom.js";
-import { face } from "./face.js";
+import { face, written } from "./face.js";
 import { icon } from "./icons.js";
 
 const HEADLINES = { correct: "Correct", close: "Nearly", wrong: "Not this time" };
@@ -15,25 +16,32 @@ function marked(segments) {
   return segments.map(({ text, differs }) => (differs ? h("mark", text) : text));
 }
 
+/** Have an answer counted the other way, and return its feedback as it now stands. */
+export async function overruled(feedback, id) {
+  const correct = !feedback.correct;
+  await api.patch(`answers/${id}`, { correct });
+  return { ...feedback, correct, verdict: correct ? "correct" : "wrong", byLearner: true };
+}
+
 /** `chosen` is the text of a wrong option to show beside the answer, where the options themselves are not shown. */
-export function feedbackPanel({ verdict, correct, answer, typed, overruled }, { chosen, play } = {}) {
+export function feedbackPanel({ verdict, correct, answer, typed, response, byLearner }, { chosen, play } = {}) {
   const missed = typed && verdict !== "correct";
-  const remark = overruled ? "as you say" : REMARKS[typed?.reason];
+  const remark = byLearner ? "as you say" : REMARKS[typed?.reason];
+  const passed = response == null && !correct;
   // The marked text stands in for the answer, unless the answer has more to it.
   const markedOnly = missed && !answer.html && !answer.media.length && joined(typed.expected) === answer.text;
   return h(
-    `div.feedback.stack.tight.${verdict}`,
+    `div.feedback.stack.tight.${passed ? "" : verdict}`,
     h(
       "p.verdict",
-      icon(verdict),
-      HEADLINES[verdict],
+      passed ? "One to learn" : [icon(verdict), HEADLINES[verdict]],
       remark && `, ${remark}`,
       verdict === "close" && !correct && " (counted as wrong)",
     ),
     h(
       "dl.compared",
       missed && [h("dt", "You wrote"), h("dd.extra", { dir: "auto" }, marked(typed.response))],
-      chosen && [h("dt", "You chose"), h("dd", { dir: "auto" }, chosen)],
+      chosen && [h("dt", "You chose"), written("dd", chosen)],
       missed &&
         verdict === "close" &&
         !markedOnly && [h("dt", "Spelling"), h("dd", { dir: "auto" }, marked(typed.expected))],

@@ -1,6 +1,7 @@
 // Labelled fields, and forms that submit once and show their own errors.
 
 import { fill, h } from "../dom.js";
+import { icon } from "./icons.js";
 
 let fields = 0;
 
@@ -35,26 +36,29 @@ export function filePicker(label, onFile, accept) {
   return h("label.button", label, h("input.spoken", { type: "file", accept, onchange }));
 }
 
+export const downloadLink = (href, label) => h("a.button", { href, download: true }, icon("download"), label);
+
 /** Tell whether a key press belongs to an input method. Safari ends composition before the Enter that confirms it. */
 export const composing = (event) => event.isComposing || event.keyCode === 229;
 
 /** Make a form. `submit` is given its FormData. */
 export function form(submit, ...children) {
   const problem = h("p.notice.wrong", { role: "alert", hidden: true });
-  let busy = false;
   const onkeydown = (event) => {
     if (event.key === "Enter" && composing(event)) event.preventDefault();
   };
   const onsubmit = async (event) => {
     event.preventDefault();
-    if (busy) return;
-    busy = problem.hidden = true;
+    const sent = event.target;
+    if (sent.ariaBusy) return;
+    sent.ariaBusy = problem.hidden = true;
     try {
-      await submit(new FormData(event.target));
+      await submit(new FormData(sent));
     } catch (error) {
       fill(problem, error.message).hidden = false;
+      problem.scrollIntoView({ block: "nearest" });
     } finally {
-      busy = false;
+      sent.ariaBusy = null;
     }
   };
   return h("form.stack", { onsubmit, onkeydown }, children, problem);

@@ -10,6 +10,7 @@ const PATHS = {
   correct: "m5 13 4.5 4.5L19 7",
   download: "M12 4v11m-5-4 5 5 5-5M5 20h14",
   edit: "m4 20 1-5L16 4l4 4L9 19zM13 7l4 4",
+  sound: "M4 9.5v5h3.5L12 18.5v-13L7.5 9.5zM15.5 9a4 4 0 0 1 0 6M18 6a8 8 0 0 1 0 12",
   undo: "M8 5 4 9l4 4M4 9h10a5.5 5.5 0 0 1 0 11h-3",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
   wrong: "M6 6l12 12M18 6 6 18",

@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { fill, h, latest } from "../dom.js";
 import { go } from "../router.js";
 import { count } from "../words.js";
+import { written } from "./face.js";
 import { field, filePicker, form } from "./forms.js";
 import { icon } from "./icons.js";
 import { toast } from "./notices.js";
@@ -53,11 +54,14 @@ export function importer() {
       name.placeholder = found.name;
       fill(add, `Add ${count(found.total, "card")}`);
       fill(preview, previewTable(found, picked?.name));
+      if (picked) add.scrollIntoView({ block: "nearest" });
     },
   );
   const pick = (file) => {
     picked = file;
     text.value = "";
+    finish.hidden = true;
+    fill(preview, h("p.empty.waiting", `Reading ${file.name}…`));
     return update();
   };
   text.oninput = () => {
@@ -101,8 +105,7 @@ function acceptDrops(box, onFile) {
 }
 
 function previewTable({ cards, total, answers, notices }, filename) {
-  const cell = (text) =>
-    h("td", h("div.face", h("div.plain", { dir: "auto" }, text || h("i.muted", "Picture or sound"))));
+  const cell = (text) => h("td", h("div.face", written("div.plain", text || h("i.muted", "Picture or sound"))));
   const found = [
     count(total, "card"),
     answers > 0 && ` and ${count(answers, "past answer")}`,

@@ -3,39 +3,40 @@
 import { h } from "../dom.js";
 import { form } from "./forms.js";
 
+const openDialogs = () => [...document.querySelectorAll("dialog[open]")];
+
+export const dialogIsOpen = () => openDialogs().length > 0;
+
+export const closeDialogs = () => openDialogs().forEach((box) => box.close());
+
+/** A dialog has a place of its own for toasts, as whatever is behind it is dimmed, and silent to a screen reader. */
 export function toast(message) {
   const note = h("p", message);
-  document.querySelector(".toasts").replaceChildren(note);
+  (openDialogs().at(-1) ?? document).querySelector(".toasts").replaceChildren(note);
   setTimeout(() => note.remove(), 2500 + 50 * message.length);
 }
 
-/** Open a modal dialog. `content` is given the function that closes it. */
+/** Open a modal dialog, and return it. `content` is given the function that closes it. */
 export function dialog(title, content) {
   const close = () => box.close();
   const box = h(
     "dialog.panel",
     { "aria-label": title, onclose: () => box.remove() },
     h("div.stack", h("h2", { dir: "auto" }, title), content(close)),
+    h("div.toasts", { role: "status" }),
   );
-  addEventListener("hashchange", close, { once: true });
   document.body.append(box);
   box.showModal();
+  return box;
 }
 
-/** Ask before doing something that cannot be undone. */
+export const closeButton = (close) => h("div.row.end", h("button.button", { onclick: close }, "Close"));
+
+/** A form's last row: a button that closes its dialog, and the one that submits it. */
+export const cancelOr = (submit, close, label = "Cancel") =>
+  h("div.row.end", h("button.button", { type: "button", onclick: close }, label), submit);
+
+/** Ask before doing something that cannot be undone. The question stays until `act` closes it or shows a page. */
 export function confirmFirst(title, consequence, verb, act) {
-  dialog(title, (close) =>
-    form(
-      async () => {
-        await act();
-        close();
-      },
-      h("p.muted", consequence),
-      h(
-        "div.row.end",
-        h("button.button", { type: "button", onclick: close }, "Cancel"),
-        h("button.button.danger", verb),
-      ),
-    ),
-  );
+  dialog(title, (close) => form(act, h("p.muted", consequence), cancelOr(h("button.button.danger", verb), close)));
 }

@@ -1,0 +1,71 @@
+// The pictures, sounds and videos of a card.
+
+import { h, keepFocus } from "../dom.js";
+import { icon } from "./icons.js";
+import { closeButton, dialog } from "./notices.js";
+
+/** With `play`, the sounds and videos play at once, one after another. */
+export function attachments(media, play = false) {
+  const elements = media.map((file) => ({ image: picture, video })[file.type.split("/")[0]]?.(file) ?? sound(file));
+  const players = elements.flatMap((element) => [...element.querySelectorAll("audio, video")]);
+  if (play && players.length) players[0].autoplay = true;
+  players.forEach((player, at) => player.addEventListener("ended", () => play && players[at + 1]?.play()));
+  return elements;
+}
+
+/** Play the last side on show that has a sound, from its start. */
+export function replay(within) {
+  const player = [...within.querySelectorAll(".face")]
+    .map((side) => side.querySelector("audio, video"))
+    .findLast(Boolean);
+  player?.load();
+  return player?.play();
+}
+
+const sayIfBroken = (file) => ({
+  onerror: ({ target }) =>
+    target.closest(".attachment").replaceWith(h("span.chip.close.broken", `${file.name} is missing or unreadable`)),
+});
+
+function picture(file) {
+  const enlarge = (event) => {
+    event.preventDefault();
+    dialog("Picture", (close) => [
+      h("img.enlarged", { src: file.url, alt: "The picture, enlarged" }),
+      closeButton(close),
+    ]);
+  };
+  // Inside a button, which shrinks to fit, an SVG that states no size would have none.
+  return h(
+    "a.attachment.picture",
+    { href: file.url, title: "Enlarge", onclick: enlarge, ...keepFocus },
+    h("img", { src: file.url, alt: "Picture on the card", ...sayIfBroken(file) }),
+  );
+}
+
+const video = (file) =>
+  h("span.attachment", h("video", { src: file.url, controls: true, preload: "metadata", ...sayIfBroken(file) }));
+
+function sound(file) {
+  const showState = () => (button.ariaPressed = !audio.paused);
+  const audio = h("audio", {
+    src: file.url,
+    preload: "none",
+    onplay: showState,
+    onpause: showState,
+    ...sayIfBroken(file),
+  });
+  const toggle = () => {
+    audio.currentTime = 0;
+    if (audio.paused)
+      audio.play().catch(() => {}); // A file that cannot be played says so in its own place.
+    else audio.pause();
+  };
+  const button = h(
+    "button.attachment.sound",
+    { type: "button", "aria-label": "Play the sound", "aria-pressed": "false", onclick: toggle, ...keepFocus },
+    icon("sound"),
+    audio,
+  );
+  return button;
+}
