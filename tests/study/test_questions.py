@@ -6,7 +6,7 @@ import pytest
 from ebbtide.errors import InputError
 from ebbtide.study.deck import Card
 from ebbtide.study.distractors import NONE_OF_THE_ABOVE
-from ebbtide.study.questions import ASKABLE, Examiner, Question
+from ebbtide.study.questions import ASKABLE, Examiner, Question, rank_formats
 
 WORDS = {"perro": "dog", "gato": "cat", "café": "coffee", "casa": "house", "sol": "sun", "mar": "sea", "luz": "light"}
 
@@ -148,3 +148,8 @@ def test_a_near_miss_is_shown_as_close_but_logged_as_wrong_when_strict():
 def test_a_response_of_the_wrong_kind_is_refused(format, response):
     with pytest.raises(InputError, match=f"cannot answer a {format} question"):
         Examiner(CARDS).judge(ask(CARDS, format), response)
+
+
+def test_a_formula_is_typed_only_if_nothing_else_is_allowed():
+    card = Card("1", "half", r"\(\frac{1}{2}\)")
+    assert rank_formats(card, 0.9, ["recall", "self_graded", "choice"]) == ["self_graded", "choice", "recall"]

@@ -13,7 +13,7 @@ from ebbtide.server.errors import FAILURES, handle_errors
 from ebbtide.server.guard import Access, Guard
 from ebbtide.server.limits import BodyLimit
 from ebbtide.server.metrics import Stopwatch
-from ebbtide.server.routes import answers, cards, decks, files, practice, service, settings, study
+from ebbtide.server.routes import answers, cards, decks, files, maths, practice, service, settings, study
 from ebbtide.store.store import Store
 
 _STATIC = Path(__file__).with_name("static")
@@ -41,7 +41,7 @@ def create_app(store: Store, access: Access) -> ASGIApp:
     )
     app.state.store = store
     handle_errors(app)
-    for routes in (study, answers, decks, cards, practice, settings, files, service):
+    for routes in (study, answers, decks, cards, practice, settings, files, maths, service):
         app.include_router(routes.router)
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BODY = 8 * 2**20
 MAX_UPLOAD = 256 * 2**20
 MAX_BATCH = 10_000
+MAX_FORMULA = 2000
 MAX_PAGE = 1000
 MAX_PAPER = 200
 MAX_TEXT = 10_000

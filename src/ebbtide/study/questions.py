@@ -1,5 +1,6 @@
 """Putting a card as a question in one of the formats, and judging the response."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -22,6 +23,7 @@ TRUE_OR_FALSE = ("True", "False")
 
 _AGAIN, _HARD, _GOOD, _EASY = 1, 2, 3, 4
 _LONGEST_TYPED = 60
+_TEX = re.compile(r"\\[(\[]")
 _RECALL_NEEDED: dict[Format, float] = {
     "true_false": 0.0,
     "choice": 0.15,
@@ -97,15 +99,17 @@ def rank_formats(card: Card, p: float, allowed: Collection[Format], *, new: bool
     """Order the allowed formats by how well they suit a card that is recalled with chance `p`.
 
     The hardest format that the learner is ready for comes first, then the easier ones, then the harder ones.
+    Typing comes last for an answer that is written in TeX.
     """
     if new:
         # True or false would too often make a wrong pairing the first one that is seen.
         p = _RECALL_NEEDED["choice"]
     unaided = ("recall", "self_graded") if len(card.expected) <= _LONGEST_TYPED else ("self_graded", "recall")
     formats: list[Format] = [kind for kind in ASKABLE if kind in allowed]
+    last = "recall" if _TEX.search(card.expected) else None
     return sorted(
         formats,
-        key=lambda kind: (_RECALL_NEEDED[kind] > p, abs(p - _RECALL_NEEDED[kind]), kind == unaided[1]),
+        key=lambda kind: (kind == last, _RECALL_NEEDED[kind] > p, abs(p - _RECALL_NEEDED[kind]), kind == unaided[1]),
     )
 
 

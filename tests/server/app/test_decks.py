@@ -4,6 +4,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from ebbtide.formats.decks import read_deck_text
+from ebbtide.study.session import Session
+
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
 
 WORDS = "perro\tdog\ngato\tcat\ncasa\thouse"
@@ -138,3 +141,19 @@ def test_a_curve_over_years_names_them(study, store):
     page.reload()
     page.locator(".gauge").click()
     expect(page.locator(".chart")).to_contain_text(re.compile(r"Mar 202\d"))
+
+
+def test_the_expected_score_shares_the_day_with_other_decks(study, store):
+    cards = "\n".join(f"question {n}\tanswer {n}" for n in range(80))
+    page = study(cards, "", minutes=5)
+    other = store.decks.add("me", read_deck_text(cards.replace("question", "prompt"), "Other")).deck
+    words = store.decks.all("me")[0]
+    for deck, days in ((other, 4), (words, 5)):
+        store.decks.set_exam("me", deck.id, datetime.now(UTC) + timedelta(days=days))
+    [alone] = store.study.view("me", Session.forecast, words.id).exams
+    _, shared = store.study.view("me", Session.forecast).exams
+    page.get_by_role("link", name="Progress").click()
+    shown = int(page.locator(".figures dd").first.inner_text().rstrip("%")) / 100
+    assert shown == pytest.approx(shared.if_kept.mean, abs=0.03)
+    assert shown < alone.if_kept.mean - 0.05
+    expect(page.get_by_text("Minutes a day for all your decks")).to_be_visible()

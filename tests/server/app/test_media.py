@@ -74,3 +74,14 @@ def test_a_pasted_picture_is_shown_in_the_editor_and_kept(study, store):
     deck = store.decks.all("me")[0].id
     [name] = store.decks.read("me", deck).cards[0].answer_media
     assert store.decks.media("me", deck, name) == DOT
+
+
+def test_formulas_are_typeset_in_prompts_and_options_even_across_markup(study):
+    asked = Card("1", "Solve", r"\(\sqrt{2}\)", question_html=r"If \(x^<b>2</b> = 2\), \(\frac{\) then \[x\]?")
+    page = study(Deck("Roots", [asked, Card("2", "Half", r"\(\frac{1}{2}\)")]))
+    expect(page.locator(".prompt")).to_have_text(r"If x2=2, \(\frac{\) then x?")
+    expect(page.locator(".prompt msup")).to_have_text("x2")
+    expect(page.locator(".option msqrt")).to_be_visible()
+    expect(page.locator(".option mfrac")).to_be_visible()
+    above, below = (digit.bounding_box() for digit in page.locator(".option mfrac mn").all())
+    assert above["y"] + above["height"] <= below["y"]

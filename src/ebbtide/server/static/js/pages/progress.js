@@ -15,12 +15,12 @@ const panel = (title, caption, content) =>
   h("section.panel.stack", h("div.stack.tight", h("h2", title), h("p.small.muted", caption)), later(content));
 
 export async function progressPage({ id }) {
-  const deck = await api.get(`decks/${id}`);
+  const [deck, { next: several }] = await Promise.all([api.get(`decks/${id}`), api.get("decks", { limit: 1 })]);
   const weakest = api
     .get(`decks/${id}/cards`, { order: "weakest", limit: 5 })
     .then(({ cards }) => cards.filter((card) => card.p != null && !card.suspended));
   const calibration = api.get("calibration");
-  const forecast = api.get("forecast", { deck: id });
+  const forecast = api.get("forecast"); // Of all decks, as they share each day's minutes.
   return deckFrame(
     deck,
     h(
@@ -28,11 +28,11 @@ export async function progressPage({ id }) {
       panel(
         "Expected exam score",
         "For typed answers, with its likely range.",
-        forecast.then((result) => examScore(deck, result)),
+        forecast.then((result) => examScore(deck, result, several)),
       ),
       panel(
         "Coming workload",
-        "Minutes a day, counting the cards you will miss.",
+        `Minutes a day${several ? " for all your decks" : ""}, counting the cards you will miss.`,
         forecast.then(({ workload }) => workloadChart(workload)),
       ),
       panel(
@@ -59,7 +59,8 @@ const notYet = () => h("p.empty", "This appears once you have answered some card
 const namedCurve = (card) =>
   h("div.stack.tight", h("p", written("strong.one-line", card.question.text || card.answer.text)), curveOf(card));
 
-function examScore(deck, { exams: [exam] }) {
+function examScore(deck, { exams }, several) {
+  const exam = exams.find((each) => each.deck === deck.name);
   if (!exam)
     return h(
       "div.empty.stack.centred",
@@ -70,26 +71,24 @@ function examScore(deck, { exams: [exam] }) {
     "div.stack.loose",
     scoreRange("mastered", `If you keep to the plan until ${shortDate(exam.exam)}`, exam.if_kept),
     scoreRange("learning", "If you stop now", exam.if_stopped),
-    !exam.enough && shortfall(deck),
+    !exam.enough && shortfall(several),
   );
 }
 
 /** On a large deck the advice takes seconds, during which the learner could not study, so it waits to be asked for. */
-function shortfall(deck) {
-  const ask = h("button.button", { onclick: () => note.replaceWith(later(advice(deck))) }, "How long would I need?");
+function shortfall(several) {
+  const ask = h("button.button", { onclick: () => note.replaceWith(later(advice(several))) }, "How long would I need?");
   const note = h("div.notice.close.row.apart", "Your minutes a day fall short of your target.", ask);
   return h("div", { role: "status" }, note);
 }
 
-async function advice(deck) {
-  const [{ minutes }, { target }] = await Promise.all([
-    api.get("minutes-needed", { deck: deck.id }),
-    api.get("settings"),
-  ]);
+async function advice(several) {
+  const [{ minutes }, { target }] = await Promise.all([api.get("minutes-needed"), api.get("settings")]);
+  const goal = `${percent(target)}${several ? " in every exam" : ""}`;
   const words =
     minutes == null
-      ? `There is too little time left to reach ${percent(target)}.`
-      : `To reach ${percent(target)} you would need about ${count(minutes, "minute")} a day.`;
+      ? `There is too little time left to reach ${goal}.`
+      : `To reach ${goal} you would need about ${count(minutes, "minute")} a day${several ? " for all your decks" : ""}.`;
   return h("p.notice.close", words, " ", h("a", { href: "#/settings" }, "Change your plan"));
 }
 

@@ -2,7 +2,7 @@
 
 import { api } from "../api.js";
 import { h } from "../dom.js";
-import { face, written } from "./face.js";
+import { face, isPlain, written } from "./face.js";
 import { icon } from "./icons.js";
 
 const HEADLINES = { correct: "Correct", close: "Nearly", wrong: "Not this time" };
@@ -29,7 +29,7 @@ export function feedbackPanel({ verdict, correct, answer, typed, response, byLea
   const remark = byLearner ? "as you say" : REMARKS[typed?.reason];
   const passed = response == null && !correct;
   // The marked text stands in for the answer, unless the answer has more to it.
-  const markedOnly = missed && !answer.html && !answer.media.length && joined(typed.expected) === answer.text;
+  const markedOnly = missed && isPlain(answer) && joined(typed.expected) === answer.text;
   return h(
     `div.feedback.stack.tight.${passed ? "" : verdict}`,
     h(
