@@ -9,7 +9,7 @@ from rapidfuzz.distance import JaroWinkler
 
 from ebbtide.study.deck import Card
 from ebbtide.study.grading import AnswerKey, comparable
-from ebbtide.study.grading_forms import accepted, tidy
+from ebbtide.study.grading.forms import accepted, tidy
 
 NONE_OF_THE_ABOVE = "None of the above"
 

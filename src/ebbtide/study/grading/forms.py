@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import product
 
-from ebbtide.study.grading_notation import OPERATOR, notation
+from ebbtide.study.grading.notation import OPERATOR, notation
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚ʼ´′", "'")
@@ -130,3 +130,13 @@ def same(response: str, expected: str) -> bool:
         given.startswith(expected[start:end], start - expected.count(" ", 0, start))
         for start, end in notation(expected)
     )
+
+
+def is_among(given: str, forms: list[str]) -> bool:
+    """Tell whether a tidy response is one of the accepted forms."""
+    return any(same(given, form) for form in forms)
+
+
+def comparable(text: str) -> str:
+    """Reduce text so that answers which differ only in case, spacing, Unicode form or end punctuation are equal."""
+    return lower(unspaced(without_stop(tidy(text))))

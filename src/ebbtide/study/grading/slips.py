@@ -6,8 +6,8 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
-from ebbtide.study.grading_forms import ROMAN_NUMERAL, lower, unspaced
-from ebbtide.study.grading_notation import OPERATOR, notation
+from ebbtide.study.grading.forms import ROMAN_NUMERAL, lower, unspaced
+from ebbtide.study.grading.notation import OPERATOR, notation
 
 Slip = Literal["accent", "typo"]
 
