@@ -25,12 +25,12 @@ class Parcel(NamedTuple):
 
 
 def pack(tables: Iterable[pl.DataFrame], folder: Path) -> list[Parcel]:
-    """Write tables to one new file. Columns of nulls are left out."""
+    """Write tables to one new file."""
     path, parcels = folder / uuid.uuid4().hex, []
     with path.open("wb", buffering=0) as file:
         for table in tables:
             offset = file.tell()
-            table.drop([column.name for column in table if column.null_count() == table.height]).write_ipc(file)
+            table.write_ipc_stream(file)  # where `write_ipc` would spend ten times as long on starting a query
             parcels.append(Parcel(str(path), offset, file.tell() - offset, table.height))
     return parcels
 
@@ -41,7 +41,7 @@ def unpack(parcels: Iterable[Parcel]) -> pl.DataFrame:
     for parcel in parcels:
         with Path(parcel.path).open("rb") as file:
             file.seek(parcel.offset)
-            tables.append(pl.read_ipc(file.read(parcel.size)))
+            tables.append(pl.read_ipc_stream(file.read(parcel.size)))
     return pl.concat(tables, how="diagonal_relaxed", rechunk=True)
 
 
@@ -65,7 +65,8 @@ class Exchange:
         return cls(workers.new_folder(), width)
 
     def send(self, table: pl.DataFrame) -> dict[int, Parcel]:
-        """Write a parcel for each bin that the table has rows for."""
+        """Write a parcel for each bin that the table has rows for. Columns of nulls are left out."""
+        table = table.drop(column.name for column in table if column.null_count() == table.height > 0)
         binned = table.with_columns(bin=pl.col("group") // self.width).drop(["group"] if self.width == 1 else [])
         parts = binned.partition_by("bin", as_dict=True, include_key=False)
         return {key[0]: parcel for key, parcel in zip(parts, pack(parts.values(), self.folder), strict=True)}

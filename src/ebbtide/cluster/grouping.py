@@ -1,13 +1,12 @@
 """Check a dataset piece by piece, and bring each learner's rows together."""
 
 import zlib
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from ebbtide.cluster.exchange import Exchange, Parcel, unpack
+from ebbtide.cluster.exchange import Exchange, Parcel
 from ebbtide.cluster.workers import Workers, report
 from ebbtide.errors import InputError
 from ebbtide.log.dataset import Dataset, open_dataset
@@ -47,9 +46,8 @@ def group_by_learner(dataset: Dataset, workers: Workers) -> list[list[Parcel]]:
     return list(exchange.deliver(sent, workers).values())
 
 
-def open_group(dataset: Dataset, parcels: Sequence[Parcel]) -> Log:
+def open_group(dataset: Dataset, table: pl.DataFrame) -> Log:
     """Make a log of a group. Its `original` has a column `row`, each row's position in the dataset."""
-    table = unpack(parcels)
     columns = table.to_dict()
     if "cue" in columns and columns["cue"].has_nulls():  # some pieces had none
         columns["cue"] = columns["cue"].cast(pl.String).fill_null(DEFAULTS["cue"])
@@ -79,4 +77,4 @@ def _group_of(learners: pl.Series, groups: int) -> pl.Series:
     a_row_of = np.empty(number_keys(keys_of(learners), numbers), np.uint32)
     a_row_of[numbers] = np.arange(len(learners))
     ids = learners.gather(a_row_of).cast(pl.String).cast(pl.Binary)
-    return pl.Series(np.array([zlib.crc32(id) % groups for id in ids], np.uint32).take(numbers))
+    return pl.Series(np.array([zlib.crc32(id) % groups for id in ids.to_list()], np.uint32).take(numbers))

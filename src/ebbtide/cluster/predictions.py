@@ -74,7 +74,7 @@ def _predict(dataset: Dataset, model: Model, lead: float, workers: Workers) -> l
 def _predict_group(
     dataset: Dataset, model: Model, lead: float, exchange: Exchange, piece_rows: int, parcels: Sequence[Parcel]
 ) -> tuple[dict[int, Parcel], tuple[str, ...]]:
-    log = open_group(dataset, parcels)
+    log = open_group(dataset, unpack(parcels))
     p, rows = log.spread(predict_answers(model, log.answers, lead)), log.original["row"]
     return exchange.send(pl.DataFrame({"row": rows, "p": p, "group": rows // piece_rows})), log.notices
 
@@ -95,5 +95,6 @@ def _write_parts(dataset: Dataset, model: Model, lead: float, workers: Workers, 
 def _write_part(dataset: Dataset, folder: Path, piece: _Piece) -> Path:
     rows, parcels = piece
     path = folder / f"rows-{rows.start:012}.parquet"
-    with_predictions(dataset.read(rows.start, rows.stop).table, _in_order(rows, parcels)).write_parquet(path)
+    table = with_predictions(dataset.read(rows.start, rows.stop).table, _in_order(rows, parcels))
+    table.write_parquet(path, compression_level=1)  # a sixth larger than by default, in under half the time
     return path

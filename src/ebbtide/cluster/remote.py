@@ -1,9 +1,11 @@
 """Run tasks on Dask. Data moves through shared files, so a task that dies with its worker is simply run again."""
 
 import logging
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,18 @@ import distributed  # noqa: E402
 _PATIENCE = 30  # seconds
 _TASKS_AHEAD = 3  # for each thread: enough to keep it busy, while few results wait in memory for their turn
 
-# Each process takes one core. This also drops Dask's MALLOC_TRIM_THRESHOLD_, under which every array faults anew.
-_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-_LOCAL_ENVIRONMENT = {"EBBTIDE_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+_ONE_CORE = dict.fromkeys(
+    ("EBBTIDE_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"
+)
+_LOCAL_SETTINGS = {
+    # This drops Dask's MALLOC_TRIM_THRESHOLD_, under which every array faults anew.
+    "distributed.nanny.pre-spawn-environ": {name: "1" for name in _ONE_CORE if name.endswith("NUM_THREADS")},
+    # These watch for a dashboard that nobody sees, on the cores that the workers need.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.tick.interval": "500ms",
+}
 
 
 @contextmanager
@@ -42,7 +53,7 @@ def connect(cluster: Any, scratch: Path) -> Iterator[Any]:
 
 def local_cluster(workers: int, folder: Path) -> Any:
     """Start worker processes that listen on loopback only."""
-    with dask.config.set({"distributed.nanny.pre-spawn-environ": _ONE_CORE}):
+    with dask.config.set(_LOCAL_SETTINGS):
         return distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
@@ -50,7 +61,7 @@ def local_cluster(workers: int, folder: Path) -> Any:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             local_directory=str(folder),
-            env=_LOCAL_ENVIRONMENT,
+            env=_ONE_CORE,
             silence_logs=logging.ERROR,
         )
 
@@ -90,9 +101,10 @@ def _check_workers(client: Any, scratch: Path) -> None:
 def run_on(client: Any, work: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
     """Yield the tasks' results in order."""
     ahead, running = _TASKS_AHEAD * max(sum(client.nthreads().values()), 1), deque[Any]()
+    pickled = pickle.dumps(work)
     try:
         for number, task in enumerate(tasks):
-            running.append(client.submit(_Call(work, task), pure=False, priority=-number))
+            running.append(client.submit(_Call(pickled, task), pure=False, priority=-number))
             if len(running) > ahead:
                 yield running.popleft().result()
         while running:
@@ -106,8 +118,14 @@ def run_on(client: Any, work: Callable[[Any], Any], tasks: Sequence[Any]) -> Ite
 class _Call:
     """A task with its argument, which Dask would otherwise search for futures and tasks of its own."""
 
-    def __init__(self, work: Callable[[Any], Any], task: Any) -> None:
+    def __init__(self, work: bytes, task: Any) -> None:
         self.work, self.task = work, task
 
     def __call__(self) -> Any:
-        return self.work(self.task)
+        return _unpickled(self.work)(self.task)
+
+
+@lru_cache(maxsize=1)
+def _unpickled(work: bytes) -> Any:
+    """Unpack once what all the tasks of a pass share, which may list a million files or items."""
+    return pickle.loads(work)

@@ -5,7 +5,7 @@ import pickle
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,11 +14,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ebbtide.cluster.exchange import Parcel, pack, unpack
+from ebbtide.cluster.exchange import Exchange, Parcel, pack, unpack
 from ebbtide.cluster.grouping import as_dataset, group_by_learner, open_group
 from ebbtide.cluster.workers import Workers, report, start_workers
 from ebbtide.errors import InputError
-from ebbtide.fitting.shards import LocalShards, Sum, sample_stride
+from ebbtide.fitting.shards import LocalShards, Shards, Sum, sample_stride
 from ebbtide.log.dataset import Dataset
 from ebbtide.log.schema import Log
 from ebbtide.models.encoding import Histories, block_cuts, map_blocks
@@ -32,60 +32,73 @@ class _Shard(NamedTuple):
     notices: tuple[str, ...]
 
 
-class StoredShards:
-    """Groups of whole learners, encoded once for all the passes to come. Only sums come back from the workers."""
+@dataclass(frozen=True)
+class _Files:
+    """Files of blocks, encoded once for all the passes to come. Only sums come back from the workers."""
 
-    def __init__(
-        self, dataset: Dataset, groups: Sequence[Sequence[Parcel]], workers: Workers, cuts: list[int] | None = None
-    ) -> None:
-        self._dataset, self._groups, self._workers = dataset, groups, workers
-        store = partial(_store, dataset, cuts, workers.new_folder())
-        self._shards = list(workers.map(store, groups, "Grouping by learner"))
-        self._samples = {1: self}
-        self.notices = [notice for shard in self._shards for notice in shard.notices]
+    shards: Sequence[_Shard]
+    workers: Workers
 
     def total(self, work: Callable[[Histories], Sum]) -> Sum:
-        """Add the shards' sums in a fixed order, so that the result does not depend on the workers."""
-        return reduce(operator.add, self._workers.map(partial(_total, work), [shard.blocks for shard in self._shards]))
+        """Add the files' sums in a fixed order, so that the result does not depend on the workers."""
+        return reduce(operator.add, self.workers.map(partial(_total, work), [shard.blocks for shard in self.shards]))
 
-    def sample(self, answers: int) -> "StoredShards":
-        """Rebuild the very blocks that would be picked in memory.
+    def sample(self, answers: int) -> "_Files":
+        """Pick evenly spaced files."""
+        return _Files(self.shards[:: self._stride(answers)], self.workers)
+
+    def _stride(self, answers: int) -> int:
+        return sample_stride(sum(shard.answers for shard in self.shards), answers)
+
+
+@dataclass(frozen=True)
+class _Groups(_Files):
+    """A whole log, with a file for each of its groups of learners."""
+
+    dataset: Dataset
+    groups: Sequence[Sequence[Parcel]]
+    samples: dict[int, _Files] = field(default_factory=dict)
+
+    def sample(self, answers: int) -> _Files:
+        """Rebuild the very blocks that would be picked in memory, each in a file of its own.
 
         The same learners in other blocks would not do: a network's descent magnifies the rounding of its sums.
         """
-        stride = sample_stride(sum(shard.answers for shard in self._shards), answers)
-        if stride not in self._samples:
-            self._samples[stride] = self._every(stride)
-        return self._samples[stride]
+        if (stride := self._stride(answers)) == 1:
+            return self
+        if stride not in self.samples:
+            self.samples[stride] = self._every(stride)
+        return self.samples[stride]
 
-    def _every(self, stride: int) -> "StoredShards":
-        roster, workers = unpack(shard.roster for shard in self._shards).sort("row"), self._workers
+    def _every(self, stride: int) -> _Files:
+        roster, workers = unpack(shard.roster for shard in self.shards).sort("row"), self.workers
         sizes = np.diff(block_cuts(np.concatenate([[0], roster["answers"].to_numpy().cumsum()])))
-        chosen = np.repeat(np.arange(len(sizes)) % stride == 0, sizes)
-        extract = partial(_extract, roster["row"].to_numpy()[chosen], folder := workers.new_folder())
-        parcels = [parcel for found in workers.map(extract, self._groups) for parcel in found]
-        groups = list(workers.map(partial(_merge, folder), [parcels]))
-        return StoredShards(self._dataset, groups, workers, [0, *sizes[::stride].cumsum().tolist()])
+        group, skipped = np.divmod(np.repeat(np.arange(len(sizes)), sizes), stride)
+        exchange = Exchange.among(len(sizes[::stride]), workers)
+        extract = partial(_extract, roster.select("row", group=group).filter(skipped == 0), exchange)
+        groups = exchange.deliver(workers.map(extract, self.groups), workers)
+        store = partial(_store, self.dataset, workers.new_folder(), one_block=True)
+        return _Files(list(workers.map(store, list(groups.values()))), workers)
 
 
 @contextmanager
-def stored_shards(log: Log | Dataset, cluster: Any, progress: Progress) -> Iterator[StoredShards]:
+def stored_shards(log: Log | Dataset, cluster: Any, progress: Progress) -> Iterator[Shards]:
     """Split a log by learner into files that last as long as the context."""
     with start_workers(cluster, progress) as workers:
         dataset = as_dataset(log, workers)
         if not (groups := group_by_learner(dataset, workers)):
             raise InputError(f"{dataset.name} holds no answers")
-        shards = StoredShards(dataset, groups, workers)
-        report(shards.notices)
-        yield shards
+        shards = list(workers.map(partial(_store, dataset, workers.new_folder()), groups, "Grouping by learner"))
+        report(notice for shard in shards for notice in shard.notices)
+        yield _Groups(shards, workers, dataset, groups)
 
 
-def _store(dataset: Dataset, cuts: list[int] | None, folder: Path, parcels: Sequence[Parcel]) -> _Shard:
-    log = open_group(dataset, parcels)
-    rows = (
-        log.original["row"] if log.positions is None else log.original["row"].filter(log.positions.is_first_distinct())
-    )
-    blocks, rosters = zip(*map_blocks(partial(_detach, rows.to_numpy()), log.answers, cuts), strict=True)
+def _store(dataset: Dataset, folder: Path, parcels: Sequence[Parcel], *, one_block: bool = False) -> _Shard:
+    log = open_group(dataset, unpack(parcels).sort("row") if one_block else unpack(parcels))
+    rows = log.original["row"]
+    if log.positions is not None:
+        rows = rows.filter(log.positions.is_first_distinct())
+    blocks, rosters = zip(*map_blocks(partial(_detach, rows.to_numpy()), log.answers, whole=one_block), strict=True)
     with (path := folder / uuid.uuid4().hex).open("wb") as file:
         pickle.dump(blocks, file, protocol=5)
     return _Shard(path, pack([pl.concat(rosters)], folder)[0], log.answers.height, log.notices)
@@ -95,7 +108,7 @@ def _detach(rows: NDArray[np.int64], block: Histories) -> tuple[Histories, pl.Da
     """Swap a block's table for one of just its cards' ids, a tenth of the size; return it with its roster."""
     spans = block.learners
     roster = {"answers": spans["answers"].copy(), "row": rows[np.minimum.reduceat(block.rows, spans["first_answer"])]}
-    cards = np.repeat(spans["first_card"], spans["answers"]) + block.answers["card"]
+    cards = block.answer_cards()
     table, card_rows = block.card_ids("learner", "item", "cue"), np.arange(len(block.links), dtype=np.uint32)
     return replace(block, table=table, rows=cards.astype(np.uint32), card_rows=card_rows), pl.DataFrame(roster)
 
@@ -105,12 +118,8 @@ def _total(work: Callable[[Histories], Sum], blocks: Path) -> Sum:
         return LocalShards(pickle.load(file)).total(work)
 
 
-def _extract(first_rows: NDArray[np.int64], folder: Path, parcels: Sequence[Parcel]) -> list[Parcel]:
-    """Copy out the rows of the learners who begin at these positions."""
+def _extract(chosen: pl.DataFrame, exchange: Exchange, parcels: Sequence[Parcel]) -> dict[int, Parcel]:
+    """Send on the rows of the learners who begin at a `row` of `chosen`, to the `group` that it names."""
     table = unpack(parcels)
-    learners = table.filter(pl.col("row").is_in(pl.Series(first_rows).implode()))["learner"]
-    return pack([table.filter(pl.col("learner").is_in(learners.implode()))], folder) if len(learners) else []
-
-
-def _merge(folder: Path, parcels: Sequence[Parcel]) -> list[Parcel]:
-    return pack([unpack(parcels).sort("row")], folder)
+    learners = table.select("learner", "row").join(chosen, on="row").drop("row")
+    return exchange.send(table.join(learners, on="learner"))

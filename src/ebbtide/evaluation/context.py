@@ -58,7 +58,7 @@ class Context:
     @cached_property
     def card(self) -> Numbers:
         """The card's position in the block."""
-        return np.asarray(self.block.learners["first_card"][self.learner] + self.block.answers["card"])
+        return self.block.answer_cards()
 
     @cached_property
     def card_draw(self) -> Floats:

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from ebbtide.fitting.census import FEWEST_ANSWERS, Census
+from ebbtide.fitting.census import FEWEST_ANSWERS
 from ebbtide.fitting.job import Job
 from ebbtide.fitting.likelihood import Score, chances, loss_of, score_of, scored_rows
 from ebbtide.fitting.newton import Problem, Solution, informative, maximise
@@ -48,7 +48,7 @@ class Coordinates:
 
 def fit_rpl(job: Job) -> Model:
     """Fit `rpl`. A format's ease is measured against typed recall, or where a log lacks that, its commonest format."""
-    counts = job.shards.total(Census.of).outcomes.sum(axis=1)
+    counts = job.census.outcomes.sum(axis=1)
     anchor = RECALL if counts[RECALL] >= FEWEST_ANSWERS else counts.argmax()
     return _fit(rpl.BOUNDS, job, held=f"k_{FORMATS[anchor]}")
 

@@ -52,7 +52,7 @@ def fit_shards(
         return _unchanged(start, summary, objections[0])
 
     sample = _trial_sample(shards, start)
-    job = Job(sample, TRIAL_SHARE, start, start, method, windows, progress)
+    job = Job(sample, census, TRIAL_SHARE, start, start, method, windows, progress)
     trial = FITTERS[start.name](job)
     before, after = (sample.total(partial(loss_of, model, TRIAL_SHARE, 1)).mean for model in (start, trial))
     summary = replace(summary, start_loss=before, held_out_loss=after)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ebbtide.fitting.census import Census
 from ebbtide.fitting.shards import Shards
 from ebbtide.models.model import Model
 from ebbtide.progress import Progress
@@ -16,7 +17,8 @@ class Job:
     """One round of fitting. A fitter takes it and returns a model, with a summary if it has anything to report.
 
     Attributes:
-        shards: The log.
+        shards: The log, or a sample of it.
+        census: That of the whole log.
         share: How much of each learner's history it may learn from: their first `int(share * n)` rows.
         start: The model that the user began with, to stay near wherever the log says little.
         guess: Where the search may begin: `start`, or the result of an earlier round.
@@ -25,6 +27,7 @@ class Job:
     """
 
     shards: Shards
+    census: Census
     share: float
     start: Model
     guess: Model

@@ -63,8 +63,8 @@ class SomeItems:
 
 
 def _on_some_items(work: Callable[[Histories], Sum], share: float, block: Histories) -> Sum:
-    cards = np.repeat(block.learners["first_card"], block.learners["answers"]) + block.answers["card"]
-    return work(part_of(block, (block.links["item"] * GOLDEN_RATIO % 1 < share)[cards]))  # item 0 always stays
+    kept = block.links["item"] * GOLDEN_RATIO % 1 < share  # item 0 always stays
+    return work(part_of(block, kept[block.answer_cards()]))
 
 
 def part_of(block: Histories, kept: NDArray[np.bool_]) -> Histories:

@@ -25,6 +25,17 @@ def record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
+CACHE_LINE = 64  # bytes
+
+
+def aligned(array: NDArray[Any]) -> NDArray[Any]:
+    """Copy an array to the start of a cache line. Vectors that straddle two lines make a replay a fifth slower."""
+    raw = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, raw, -raw.ctypes.data % CACHE_LINE)
+    copy[...] = array
+    return copy
+
+
 NOTHING = record(unused=np.uint8)
 
 ANSWER = record(
@@ -111,7 +122,7 @@ class Family:
     def blank_memory(self, cards: int, decks: int = 1) -> Memory:
         """Make room for so many cards, as many items, and so many decks counting deck 0. Links are left to fill."""
         per_card = (np.zeros(cards, dtype) for dtype in (self.item, self.card, USAGE, LINK))
-        return Memory(np.zeros(1, self.learner), np.zeros(decks, self.deck), *per_card)
+        return Memory(aligned(np.zeros(1, self.learner)), np.zeros(decks, self.deck), *per_card)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # By reference, so that another process uses its own compiled kernels.

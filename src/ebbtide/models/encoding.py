@@ -50,16 +50,24 @@ class Histories:
     rows: NDArray[np.uint32]
     card_rows: NDArray[np.uint32]
 
+    def answer_cards(self) -> Keys:
+        """Return each answer's card, as a position in `links`."""
+        return np.asarray(np.repeat(self.learners["first_card"], self.learners["answers"]) + self.answers["card"])
+
     def card_ids(self, *columns: str) -> pl.DataFrame:
         """Look up each card's `learner`, `item` or `cue`."""
         return self.table[list(columns)][self.card_rows]
+
+    def card_items(self) -> pl.Series:
+        """Look up the id of each card's item, as text."""
+        return self.table["item"].gather(self.card_rows).cast(pl.String)
 
     def links_with(self, difficulty: Mapping[str, float]) -> Records:
         """Return the links with a model's item difficulties filled in."""
         if not difficulty:
             return self.links
         links = self.links.copy()
-        links["difficulty"] = [difficulty.get(item, 0.0) for item in self.card_ids("item")["item"].cast(pl.String)]
+        links["difficulty"] = [difficulty.get(item, 0.0) for item in self.card_items().to_list()]
         return links
 
 
@@ -80,18 +88,13 @@ def encode(answers: pl.DataFrame) -> list[Histories]:
     return map_blocks(lambda block: block, answers)
 
 
-def map_blocks(
-    work: Callable[[Histories], Result], answers: pl.DataFrame, cuts: list[int] | None = None
-) -> list[Result]:
-    """Do `work` on each block that `encode` would give, on threads, without keeping the blocks.
-
-    `cuts`, as from `block_cuts`, sets other places to cut.
-    """
+def map_blocks(work: Callable[[Histories], Result], answers: pl.DataFrame, *, whole: bool = False) -> list[Result]:
+    """Do `work` on each block that `encode` would give, or on the `whole` as one, without keeping the blocks."""
     if answers.is_empty():
         return []
     rows = np.empty(answers.height, _ROW)
     bounds = _deal(_columns(answers), _numbers(answers["learner"]), rows)
-    parts = [bounds[first : last + 1] for first, last in pairwise(cuts or block_cuts(bounds))]
+    parts = [bounds] if whole else [bounds[first : last + 1] for first, last in pairwise(block_cuts(bounds))]
     return map_threads(lambda part: work(_encode_block(answers, rows, part)), parts)
 
 
@@ -210,8 +213,8 @@ def _number_block(
         keys, items = np.empty(len(own), np.int64), np.empty(len(own), np.int32)
         for row in range(len(own)):
             keys[row] = own[row].item
-        rings = np.full(number_keys(keys, items), -1, np.int32)
-        crowded = _link_cards(own, items, rings, span, answers[first:end], links[cards:], firsts[cards:])
+        rings, cues = np.full(number_keys(keys, items), -1, np.int32), np.empty(len(own), np.int32)
+        crowded = _link_cards(own, items, rings, cues, span, answers[first:end], links[cards:], firsts[cards:])
         if crowded >= 0:
             return crowded
         cards += span.cards
@@ -237,20 +240,27 @@ def _number_decks(rows: Records) -> int:
 
 @kernel
 def _link_cards(
-    rows: Records, items: Numbers, rings: Numbers, span: Record, answers: Records, links: Records, firsts: Numbers
+    rows: Records,
+    items: Numbers,
+    rings: Numbers,
+    cues: Numbers,
+    span: Record,
+    answers: Records,
+    links: Records,
+    firsts: Numbers,
 ) -> int:
     """Give one learner's answers their cards, looking for each row's cue in the ring of its item."""
     span.cards = 0
     for row in range(len(rows)):
         entry = rings[items[row]]
         card, visited = entry, 0
-        while card >= 0 and rows[firsts[card] - span.first_answer].cue != rows[row].cue:
+        while card >= 0 and cues[card] != rows[row].cue:
             card, visited = (links[card].sibling if links[card].sibling != entry else -1), visited + 1
         if card < 0:
             if visited == MAX_CUES:
                 return int(rows[row].position)
             card, span.cards = span.cards, span.cards + 1
-            firsts[card] = span.first_answer + row
+            firsts[card], cues[card] = span.first_answer + row, rows[row].cue
             join_ring(links, card, items[row], entry, 0.0)
             rings[items[row]] = card
         answers[row] = rows[row].answer

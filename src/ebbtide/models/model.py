@@ -5,11 +5,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ebbtide.compiled import source_hash
-from ebbtide.models.contract import Family, Parameters
+from ebbtide.models.contract import Family, Parameters, aligned
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ class Model:
     parameters: Parameters
     difficulty: Mapping[str, float] = field(default_factory=dict)
     summary: FitSummary | None = None
+
+    def __post_init__(self) -> None:
+        values = (aligned(value) if isinstance(value, np.ndarray) else value for value in self.parameters)
+        object.__setattr__(self, "parameters", self.parameters._make(values))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.family, self.parameters, self.difficulty, self.summary)  # so as to be aligned again
 
     @property
     def name(self) -> str:

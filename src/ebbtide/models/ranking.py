@@ -4,27 +4,30 @@ from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ebbtide.errors import InputError
 from ebbtide.log.schema import SCHEMA
 from ebbtide.models.contract import USAGE, Floats, Records
-from ebbtide.models.encoding import encode
+from ebbtide.models.encoding import Histories, map_blocks
 from ebbtide.models.grouping import stable_order
 from ebbtide.models.model import Model
 from ebbtide.models.replay import recall_block
-from ebbtide.threads import map_threads
 
 _IDS = "learner", "item", "cue"
 
 
 def rank_answers(model: Model, answers: pl.DataFrame, at: datetime) -> pl.DataFrame:
     """Rank every card of a checked log by its recall at a time, from the answers given by then."""
-    blocks = encode(answers.filter(pl.col("time") <= at))
-    if not blocks:
-        return weakest_first(answers[_IDS].clear(), np.empty(0), np.empty(0, USAGE))
-    p, usage = zip(*map_threads(lambda block: recall_block(model, block, at.timestamp()), blocks), strict=True)
-    cards = blocks[0].table[_IDS][np.concatenate([block.card_rows for block in blocks])]
-    return weakest_first(cards, np.concatenate(p), np.concatenate(usage))
+
+    def recall(block: Histories) -> tuple[NDArray[np.uint32], Floats, Records]:
+        return block.card_rows, *recall_block(model, block, at.timestamp())
+
+    answers = answers.filter(pl.col("time") <= at)
+    if answers.is_empty():
+        return weakest_first(answers[_IDS], np.empty(0), np.empty(0, USAGE))
+    rows, p, usage = map(np.concatenate, zip(*map_blocks(recall, answers), strict=True))
+    return weakest_first(answers[_IDS][rows], p, usage)
 
 
 def ranking_time(answers: pl.DataFrame) -> datetime:

@@ -48,14 +48,20 @@ def with_difficulty(model: Model, start: Model, shards: Shards, share: float) ->
 def _item_sums(model: Model, share: float, block: Histories) -> _ItemSums:
     answers, p, scored = block.answers, chances(model, block), scored_rows(block, 0, share)
     guess = np.divide(1, answers["options"], out=np.zeros(len(p)), where=answers["options"] > 0)
-    knows = (p - guess) / (1 - guess)
-    learner = np.repeat(np.arange(len(block.learners), dtype=np.int64), block.learners["answers"])
-    card, links = block.learners["first_card"][learner] + answers["card"], block.links_with(model.difficulty)
+    knows, cards = (p - guess) / (1 - guess), block.answer_cards()
     information = (1 - p) * knows**2 / p
-    score = (p - (answers["grade"] > 1)) * knows / p + information * links["difficulty"][card]
-    rows = pl.DataFrame({"learner": learner, "card": card, "score": score, "information": information}).filter(scored)
-    rows = rows.with_columns(item=block.card_ids("item")["item"].cast(pl.String).gather(rows["card"]))
+    score = (p - (answers["grade"] > 1)) * knows / p + information * block.links_with(model.difficulty)["difficulty"][
+        cards
+    ]
+
+    # A learner has no more items than cards, so this numbers each pair of a learner and an item within the block.
+    pairs = np.repeat(block.learners["first_card"], block.learners["cards"]) + block.links["item"]
+    answered, score, information = (
+        np.bincount(pairs[cards], scored * each, len(pairs)) for each in (1, score, information)
+    )
+    a_card_of = np.zeros(len(pairs), np.intp)
+    a_card_of[pairs] = np.arange(len(pairs))
+    by_pair = pl.DataFrame({"item": block.card_items().gather(a_card_of), "score": score, "information": information})
     sums = pl.col("score", "information")
-    by_learner = rows.group_by("item", "learner", maintain_order=True).agg(sums.sum())
-    squares = (sums**2).sum().name.suffix("_squares")
-    return _ItemSums((by_learner.group_by("item", maintain_order=True).agg(sums.sum(), squares, learners=pl.len()),))
+    totals = sums.sum(), (sums**2).sum().name.suffix("_squares"), pl.len().alias("learners")
+    return _ItemSums((by_pair.filter(answered > 0).group_by("item", maintain_order=True).agg(totals),))

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from ebbtide.compiled import kernel
 from ebbtide.fitting.adaptive.trace import LEAD
-from ebbtide.models.adaptive.kalman import SUREST
+from ebbtide.models.adaptive.kalman import knowing
 from ebbtide.models.adaptive.state import Singles
-from ebbtide.models.contract import Record, Records, guess_rate, logistic, with_guessing
+from ebbtide.models.contract import Record, Records, guess_rate, with_guessing
 
 _FIRST_SIGHT = 0.3
 _FORECAST, _SHORT_FORECAST = 1.0, 0.2
@@ -33,5 +33,5 @@ class Weights(NamedTuple):
 @kernel
 def error(logit: float, step: Record) -> float:
     """Return the slope of an answer's log loss with respect to the log odds of knowing it."""
-    knows = logistic(min(max(logit, -SUREST), SUREST))
+    knows = knowing(logit)
     return float(knows - step.correct * knows / with_guessing(knows, guess_rate(step.options)))

@@ -1,13 +1,13 @@
 """Learn a learner's offsets from every answer, by an extended Kalman filter with a full covariance."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ebbtide.compiled import kernel
-from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, pack, store, times, total
-from ebbtide.models.adaptive.offsets import starts_sitting
+from ebbtide.models.adaptive.lanes import WIDTH, Lanes, floor, load, repeat, smaller, store, times, total
+from ebbtide.models.adaptive.offsets import only, starts_sitting
 from ebbtide.models.adaptive.state import (
     ANSWER_DRIFT,
     MOST_VARIANCE,
@@ -15,20 +15,19 @@ from ebbtide.models.adaptive.state import (
     SITTING_DRIFT,
     VARIANCE,
     AdaptiveParameters,
+    Singles,
 )
 from ebbtide.models.contract import Record, logistic, with_guessing
 
-FORM = range(WIDTH, WIDTH + 4)
-"""The offsets that make up today's form."""
-KEPT = np.ones(OFFSETS, np.float32)
-"""How much of each offset outlasts an answer. Form fades by the answer, never by the second."""
-KEPT[FORM] = 0.997, 0.85, 0.997, 0.97
+Halves: TypeAlias = tuple[Lanes, Lanes]
+"""A number for each offset: the lasting ones, then the live ones."""
 
-_FIRST_OF_FORM, _END_OF_FORM = FORM.start, FORM.stop
+_LIVE_KEPT = np.ones(WIDTH, np.float32)
+_LIVE_KEPT[:4] = 0.997, 0.85, 0.997, 0.97  # today's form
+
 _DECK_VARIANCE = 0.05
 _LEAST_DECK_VARIANCE = 0.004  # so that a deck can still change after thousands of answers
-SUREST = 12.0
-"""Log odds past this are learned from as if they were this."""
+_SUREST = 12.0
 
 
 class Evidence(NamedTuple):
@@ -52,11 +51,46 @@ class Evidence(NamedTuple):
 
 
 @kernel
+def kept_by_answer() -> Halves:
+    """Say how much of each offset outlasts an answer. Form fades by the answer, never by the second."""
+    return repeat(1.0), load(_LIVE_KEPT, 0)
+
+
+@kernel
+def kept_by_break(first: bool) -> Halves:
+    """Say which offsets outlast a break: all but the form, or before a learner's first sitting, none."""
+    lasting = repeat(0.0 if first else 1.0)
+    return lasting, lasting * floor(load(_LIVE_KEPT, 0))
+
+
+@kernel
+def renewal(kept: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the shares of the prior's variance and of its drift that offsets gain: those that fade do not drift."""
+    return 1.0 - kept * kept, floor(kept)
+
+
+@kernel
+def product(matrix: Singles, lasting: Lanes, live: Lanes) -> Halves:
+    """Multiply a number for each offset by a symmetric matrix."""
+    lower = WIDTH * OFFSETS
+    return (
+        times(lasting, matrix, 0, OFFSETS) + times(live, matrix, lower, OFFSETS),
+        times(lasting, matrix, WIDTH, OFFSETS) + times(live, matrix, lower + WIDTH, OFFSETS),
+    )
+
+
+@kernel
+def knowing(logit: float) -> float:
+    """Turn log odds into the chance of knowing that is learned from, which stays short of certainty."""
+    return logistic(min(max(logit, -_SUREST), _SUREST))
+
+
+@kernel
 def live_offsets(parameters: AdaptiveParameters, learner: Record, time: float) -> Lanes:
     """Return the offsets that apply only to the question being asked."""
     shift = load(learner.shift, WIDTH)
     if starts_sitting(learner, time):
-        shift = shift * (1.0 - pack((1, 1, 1, 1)))
+        shift = shift * kept_by_break(not learner.answers)[1]
     return load(parameters.prior, WIDTH) + shift
 
 
@@ -65,15 +99,7 @@ def enter_sitting(parameters: AdaptiveParameters, learner: Record, time: float) 
     """After a break, forget the last sitting's form and grow less sure of the rest."""
     if not starts_sitting(learner, time):
         return
-    for offset in range(OFFSETS):
-        diagonal = offset * (OFFSETS + 1)
-        if not learner.answers or _FIRST_OF_FORM <= offset < _END_OF_FORM:
-            for other in range(OFFSETS):
-                learner.covariance[offset * OFFSETS + other] = learner.covariance[other * OFFSETS + offset] = 0
-            learner.shift[offset], learner.covariance[diagonal] = 0, parameters.prior[VARIANCE, offset]
-        else:
-            wider = learner.covariance[diagonal] + parameters.prior[SITTING_DRIFT, offset]
-            learner.covariance[diagonal] = min(wider, MOST_VARIANCE)
+    _fade(parameters.prior, learner, (repeat(0.0), repeat(0.0)), kept_by_break(not learner.answers), SITTING_DRIFT)
     learner.last, learner.earlier_answers = time, learner.answers
     learner.last_surprise = learner.recent_surprise = learner.recent_slowness = 0
     learner.last_wrong = False
@@ -82,14 +108,12 @@ def enter_sitting(parameters: AdaptiveParameters, learner: Record, time: float) 
 @kernel
 def weigh(learner: Record, deck: Record, lasting: Lanes, live: Lanes, logit: float, guess: float) -> Evidence:
     """Work out the evidence in a question with these features and log odds."""
-    matrix, lower = learner.covariance, WIDTH * OFFSETS
-    with_lasting = times(lasting, matrix, 0, OFFSETS) + times(live, matrix, lower, OFFSETS)
-    with_live = times(lasting, matrix, WIDTH, OFFSETS) + times(live, matrix, lower + WIDTH, OFFSETS)
-    with_deck = max(_DECK_VARIANCE / (1 + _DECK_VARIANCE * deck.information), _LEAST_DECK_VARIANCE)
-    variance = max(total(with_lasting * lasting + with_live * live), 0.0) + with_deck
-    knows = logistic(min(max(logit, -SUREST), SUREST))
+    knows = knowing(logit)
     chance = with_guessing(knows, guess)
     information = (1 - chance) * knows * knows / chance
+    with_lasting, with_live = product(learner.covariance, lasting, live)
+    with_deck = max(_DECK_VARIANCE / (1 + _DECK_VARIANCE * deck.information), _LEAST_DECK_VARIANCE)
+    variance = max(total(with_lasting * lasting + with_live * live), 0.0) + with_deck
     return Evidence(with_lasting, with_live, with_deck, knows, chance, information, 1 + information * variance)
 
 
@@ -106,29 +130,32 @@ def absorb(
     """Take in an outcome."""
     step, gain = pull(evidence, correct), evidence.information / evidence.damping
     store(learner.shift, 0, load(learner.shift, 0) + evidence.lasting * step)
-    store(learner.shift, WIDTH, (load(learner.shift, WIDTH) + evidence.live * step) * load(KEPT, WIDTH))
+    store(learner.shift, WIDTH, load(learner.shift, WIDTH) + evidence.live * step)
     deck.offset += evidence.deck * step
     deck.information += gain
     root = math.sqrt(gain)  # shared between both factors, so that rounding keeps the matrix symmetric
-    _narrow(parameters, learner, evidence.lasting * root, evidence.live * root)
+    _fade(parameters.prior, learner, (evidence.lasting * root, evidence.live * root), kept_by_answer(), ANSWER_DRIFT)
     learner.last_surprise, learner.last_wrong = correct - evidence.chance, not correct
     learner.recent_surprise += 0.3 * (2 * learner.last_surprise - learner.recent_surprise)
     learner.recent_slowness += 0.2 * (slowness - learner.recent_slowness)
 
 
 @kernel
-def _narrow(parameters: AdaptiveParameters, learner: Record, lasting: Lanes, live: Lanes) -> None:
-    """Take an outer product from the covariance; then let form fade and the other offsets drift."""
-    matrix, kept = learner.covariance, load(KEPT, WIDTH)
-    for row in range(WIDTH):
-        upper, lower = row * OFFSETS, (WIDTH + row) * OFFSETS
-        store(matrix, upper, load(matrix, upper) - lasting * lasting[row])
-        store(matrix, upper + WIDTH, (load(matrix, upper + WIDTH) - live * lasting[row]) * kept)
-        store(matrix, lower, (load(matrix, lower) - lasting * live[row]) * kept[row])
-        store(matrix, lower + WIDTH, (load(matrix, lower + WIDTH) - live * live[row]) * (kept * kept[row]))
-    for offset in range(OFFSETS):
-        drift = parameters.prior[ANSWER_DRIFT, offset]
-        if _FIRST_OF_FORM <= offset < _END_OF_FORM:
-            drift = parameters.prior[VARIANCE, offset] * (np.float32(1) - KEPT[offset] * KEPT[offset])
-        diagonal = offset * (OFFSETS + 1)
-        matrix[diagonal] = min(matrix[diagonal] + drift, np.float32(MOST_VARIANCE))
+def _fade(prior: Singles, learner: Record, learned: Halves, kept: Halves, drift: int) -> None:
+    """Take the outer product of `learned` from the covariance; then let offsets fade, or gain a row of `drift`."""
+    _fade_half(prior, learner, learned, kept, drift, 0)
+    _fade_half(prior, learner, learned, kept, drift, 1)
+
+
+@kernel
+def _fade_half(prior: Singles, learner: Record, learned: Halves, kept: Halves, drift: int, half: int) -> None:
+    first, other, matrix = half * WIDTH, 1 - half, learner.covariance
+    store(learner.shift, first, load(learner.shift, first) * kept[half])
+    renewed, drifting = renewal(kept[half])
+    wider = load(prior, VARIANCE * OFFSETS + first) * renewed + load(prior, drift * OFFSETS + first) * drifting
+    for lane in range(WIDTH):
+        within, across = (first + lane) * OFFSETS + first, (first + lane) * OFFSETS + other * WIDTH
+        factor, share = learned[half][lane], kept[half][lane]
+        store(matrix, across, (load(matrix, across) - learned[other] * factor) * (kept[other] * share))
+        narrowed = (load(matrix, within) - learned[half] * factor) * (kept[half] * share)
+        store(matrix, within, smaller(narrowed + only(lane) * wider, MOST_VARIANCE))

@@ -11,6 +11,7 @@ from ebbtide.models.adaptive.curves import POSITIONS, value_at
 from ebbtide.models.adaptive.lanes import WIDTH, Lanes, load, pack, repeat, total
 from ebbtide.models.adaptive.state import AdaptiveParameters
 from ebbtide.models.contract import Memory, Question, Record, guess_rate
+from ebbtide.models.rpl import RplParameters
 
 # fmt: off
 (
@@ -30,9 +31,7 @@ from ebbtide.models.contract import Memory, Question, Record, guess_rate
 BREAK = 3600.0
 """A pause of this many seconds ends a sitting. A shorter one is never an input: it gives away the answer's duration."""
 
-_EASE = np.log(
-    [{"choice": 2.055274, "choice_none": 1.826852, "true_false": 1.9616543}.get(name, 1) for name in FORMATS]
-)
+_EASE = np.log([getattr(RplParameters(), f"k_{name}", 1) for name in FORMATS])
 """How much easier each format is than recall, before guessing, from the Quizlet paper."""
 
 _ONLY = np.eye(WIDTH, dtype=np.float32)
@@ -57,7 +56,7 @@ def standing_of(parameters: AdaptiveParameters, memory: Memory, card: int, deck:
 
 @kernel
 def only(offset: int) -> Lanes:
-    """Return features that pick out one lasting offset."""
+    """Return features that pick out one offset of a half."""
     return load(_ONLY, offset * WIDTH)
 
 

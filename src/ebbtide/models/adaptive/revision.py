@@ -105,10 +105,11 @@ def _lawful_curve(card: Record, answer: Record, prospect: Prospect, before: Lane
     proof = max(review.weight, _PROOF_AT_ONCE) if card.serial else 0.0  # a first sight may be luck
     wrong, right = laws.lawful(wrong, right, _NEVER if shown else prospect.chance, least, most, proof)
 
-    wrong = wrong + (_imagine(card, prospect, failing, review) - plain_wrong)
+    if review.slowness:
+        wrong = wrong + (_imagine(card, prospect, failing, review) - plain_wrong)
     if grade <= AGAIN:
         return wrong
-    good = _imagine(card, prospect, passing, review)
+    good = _imagine(card, prospect, passing, review) if review.slowness else plain_right
     graded = good if grade == GOOD else _imagine(card, prospect, grade, review)
     graded = smaller(graded, good) if grade == HARD else larger(graded, good)
     # A lift that a plain answer needs is not also owed to one that stands apart from it.
