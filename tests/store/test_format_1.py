@@ -9,7 +9,7 @@ import pytest
 import ebbtide
 from ebbtide.store.backup import restore_backup
 from ebbtide.store.store import Store
-from tests.store.samples import CLOZE, START, deck_of, recall_of, replayed, rows_of
+from tests.store.samples import CLOZE, LATER, START, by_card, deck_of, recall_of, replayed, rows_of
 
 FILES = Path(__file__).with_name("format-1")
 
@@ -47,3 +47,9 @@ def test_a_backup_restores(store):
 )
 def test_a_model_file_predicts_what_it_did(file, expected):
     assert ebbtide.predict(rows_of(4), FILES / file) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_saved_learner_opens():
+    learner, rows = ebbtide.Learner.from_json((FILES / "learner.json").read_bytes()), rows_of(6)
+    assert by_card(learner.rank(LATER)) == replayed(rows[:5], "rpl")
+    assert not learner.record("perro", True, id="a5")  # it was undone
