@@ -25,6 +25,11 @@ def kernel(function: F) -> F:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def brief_kernel(function: F) -> F:
+    """Compile a `kernel` that Python calls for every question. It keeps the GIL, which costs more to hand over."""
+    return _compile(function, _nrt=False, forceinline=True, nogil=False)
+
+
 def vector_kernel(function: F) -> F:
     """Compile a `kernel` whose sums may be reordered, so that its loops run on vector instructions."""
     return _compile(function, _nrt=False, fastmath={"reassoc", "contract", "nsz"})
@@ -43,9 +48,9 @@ def entry_point(compiled: F, *examples: Any) -> F:
     return cast("F", cast("Any", compiled).compile(tuple(map(numba.typeof, examples))))
 
 
-def _compile(function: F, **options: Any) -> F:
+def _compile(function: F, *, nogil: bool = True, **options: Any) -> F:
     # Threads come from a pool over `nogil` kernels: numba's `parallel` is unsafe under forks and concurrent calls.
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder(function.__module__)
     with suppress(RuntimeError):  # nowhere is writable, so every process compiles for itself
         dispatcher.enable_caching()

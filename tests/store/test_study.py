@@ -1,12 +1,15 @@
 from datetime import date, timedelta
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import delete, event
 
 from ebbtide import Session
 from ebbtide.errors import InputError
+from ebbtide.store.schema import events
 from ebbtide.store.study import Asked
-from tests.store.samples import START, deck_of
+from tests.store.samples import START, deck_of, recall_of, replayed
+
+DOG = Asked("perro", "forward", "recall")
 
 
 def test_workers_taking_turns_ask_what_one_session_would(store, other):
@@ -26,19 +29,50 @@ def test_workers_taking_turns_ask_what_one_session_would(store, other):
     assert store.answers.table("ana")["p"].to_list() == p
 
 
-def test_a_turn_takes_one_query_and_one_insert_even_after_another_workers(store, other):
+def test_a_turn_is_one_insert_until_another_worker_has_answered_and_then_one_query_more(store, other):
     store.decks.add("ana", deck_of())
-    other.study.answer("ana", store.study.next("ana"), None)
-    question, statements = store.study.next("ana"), []
+    statements = []
     event.listen(store.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2].split()[0]))
-    store.study.answer("ana", question, None)
-    assert statements == ["SELECT", "INSERT"]
+
+    def turn():
+        statements.clear()
+        store.study.answer("ana", DOG, None)
+        return statements
+
+    turn()
+    assert turn() == ["INSERT"]
+    for _ in range(2):
+        other.study.answer("ana", DOG, None)
+        last = turn()
+    assert last == ["SELECT", "INSERT"]
+
+
+def test_an_answer_is_graded_by_what_another_worker_has_just_edited_or_added(store, other):
+    deck = store.decks.add("ana", deck_of()).deck.id
+    store.study.answer("ana", DOG, "dog")
+    other.cards.create("ana", deck, "oso", "bear")
+    assert store.study.answer("ana", Asked("oso", "forward", "recall"), "bear").feedback.correct
+    other.cards.edit("ana", deck, "perro", answer="hound")
+    assert store.study.answer("ana", DOG, "hound").feedback.correct
+    assert store.answers.table()["correct"].to_list() == [True] * 3
+
+
+@pytest.mark.parametrize("answers_since", [0, 1, 2])
+def test_a_worker_notices_when_the_database_has_gone_back_to_an_older_copy(store, other, answers_since):
+    store.decks.add("ana", deck_of())
+    for id in ("kept", "lost", "lost too"):
+        store.study.answer("ana", DOG, None, id=id, at=START)
+    store.database.rows(delete(events).where(events.c.id.startswith("lost")))
+    for _ in range(answers_since):
+        other.study.answer("ana", DOG, "dog", at=START)
+    turn = store.study.answer("ana", DOG, "dog", at=START)
+    assert (turn.today.answered, turn.today.correct) == (2 + answers_since, 1 + answers_since)
+    assert recall_of(store) == replayed(store.answers.table().to_dicts())
 
 
 def test_an_answer_sent_twice_is_graded_twice_and_stored_once(store, other):
     store.decks.add("ana", deck_of())
-    asked = Asked("perro", "forward", "recall")
-    turns = [worker.study.answer("ana", asked, "Dog", id="x", at=START) for worker in (store, other)]
+    turns = [worker.study.answer("ana", DOG, "Dog", id="x", at=START) for worker in (store, other)]
     assert [(turn.feedback.verdict, turn.repeated) for turn in turns] == [("correct", False), ("correct", True)]
     assert store.answers.table().select("id", "response", "deck").rows() == [("x", "Dog", "spanish")]
 
@@ -58,7 +92,7 @@ def test_a_practice_test_is_stored_whole_or_not_at_all(store):
 def test_a_bad_answer_never_reaches_the_log(store, fault):
     store.decks.add("ana", deck_of())
     with pytest.raises(InputError):
-        store.study.answer("ana", Asked("perro", "forward", "recall"), **{"response": "dog"} | fault)
+        store.study.answer("ana", DOG, **{"response": "dog"} | fault)
     assert store.answers.recall("ana").is_empty()
 
 

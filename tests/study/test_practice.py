@@ -1,11 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
-import pytest
-
-from ebbtide.errors import InputError
 from ebbtide.study.deck import Card
-from ebbtide.study.practice import draw_paper, mark_paper
+from ebbtide.study.practice import draw_paper
 from ebbtide.study.questions import Examiner
 
 FORWARD = [Card(str(n), f"{n} squared", str(n * n)) for n in range(30)]
@@ -28,14 +25,3 @@ def test_each_fact_comes_up_once_and_formats_share_the_paper():
 def test_suspended_cards_are_left_out():
     cards = [FORWARD[0], *(replace(card, suspended=True) for card in FORWARD[1:])]
     assert [question.item for question in draw_paper(EXAMINER, cards)] == ["0"]
-
-
-def test_the_score_is_the_share_of_right_answers_and_a_blank_is_wrong():
-    paper = draw_paper(EXAMINER, CARDS, 4, formats=["recall"])
-    result = mark_paper(EXAMINER, paper, [paper[0].card.answer, paper[1].card.answer, "no idea", None])
-    assert (result.right, result.score) == (2, 0.5)
-
-
-def test_a_response_is_needed_for_each_question():
-    with pytest.raises(InputError, match="1 responses for 20 questions"):
-        mark_paper(EXAMINER, draw_paper(EXAMINER, CARDS), ["1"])

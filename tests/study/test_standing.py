@@ -6,7 +6,7 @@ import pytest
 from ebbtide.models.learner import Learner
 from ebbtide.study.deck import Card, Deck
 from ebbtide.study.session import Session
-from ebbtide.study.standing import Bin, calibration, forgetting_curve, standing
+from ebbtide.study.standing import Bin, calibration, forgetting_curve
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
@@ -19,8 +19,16 @@ def test_a_card_just_missed_is_not_mastered_and_one_long_known_is():
         learner.record("missed", False, at=NOW - timedelta(seconds=seconds))
     learner.record("in another deck", True, at=NOW)
     deck = Deck("deck", [Card(item, item, "answer") for item in ("known", "missed", "unseen")])
-    counts = standing(Session(deck, learner), NOW)
+    counts = Session(deck, learner).standing(NOW)
     assert (counts.mastered, counts.familiar, counts.learning, counts.new, counts.due) == (1, 0, 1, 1, 1)
+
+
+def test_a_card_counts_as_learning_after_a_miss_however_well_it_was_known():
+    learner = Learner()
+    for days in (200, 199, 195, 180, 140, 80, 20, 1):
+        learner.record("perro", True, at=NOW - timedelta(days=days))
+    learner.record("perro", False, at=NOW)
+    assert Session(Deck("deck", [Card("perro", "perro", "dog")]), learner).standing(NOW).learning == 1
 
 
 def test_a_curve_shows_what_was_predicted_at_each_moment_and_falls_after_the_last_answer():

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from ebbtide.errors import InputError
 from ebbtide.log.formats import STUDY, Format
 from ebbtide.log.reader import read_log
-from ebbtide.models import dispatch
-from ebbtide.models.contract import Floats, Memory, Question, Records
+from ebbtide.models.contract import Floats, Memory, Records
 from ebbtide.models.files import ModelSource, load_model
 from ebbtide.models.live import arguments, saving, tables
 from ebbtide.models.live.arguments import Id, Moment, given, id_text, seconds
-from ebbtide.models.live.timeline import Timeline
+from ebbtide.models.live.timeline import AS_BEFORE, Timeline
 from ebbtide.models.ranking import weakest_first
 from ebbtide.models.replay import recall_cards
 
@@ -126,12 +125,11 @@ class Learner:
                 as it does in `ebbtide.predict`.
         """
         time, card, in_deck = self._query_time(at), self.card_number(item, cue), self.deck_number(deck)
-        memory = self._timeline.memory_at(time)
-        usage = memory.usage[card]
-        kind = arguments.format_number(asked) if (asked := given(format)) else int(usage["format"])
+        if (asked := given(format)) is None:
+            return self._timeline.predict(time, card, in_deck, AS_BEFORE, 0, bool(live))
+        kind = arguments.format_number(asked)
         options = arguments.checked_options(kind, given(options))
-        question = Question(time, card, in_deck or int(usage["deck"]), kind, options, bool(live))
-        return dispatch.predict(self.model.parameters, memory, question)
+        return self._timeline.predict(time, card, in_deck, kind, options, bool(live))
 
     def curve(self, item: Id, times: Iterable[Moment], *, cue: Id = "forward") -> Floats:
         """Return a card's recall at each of many times, past or future, for the cost of one replay at most."""

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from ebbtide.models.model import Model
 from ebbtide.study.deck import Card, Deck
 from ebbtide.study.session import Session
-from ebbtide.study.standing import standing
 
 
 def warm_up(model: Model) -> None:
@@ -15,4 +14,5 @@ def warm_up(model: Model) -> None:
         session.answer(question, None, now)
     session.learner.extend([{"item": "1", "time": now - timedelta(days=1), "correct": True}])  # a late batch
     session.learner.rank(now - timedelta(hours=1))
-    standing(session, now)
+    session.standing(now)
+    session.forecast(now, days=1)

@@ -41,7 +41,7 @@ def run_policy(settings: Settings, model: Model, pupil: Pupil, scenario: Scenari
     memory.links["item"] = memory.links["sibling"] = cards
     exam = datetime.fromtimestamp(scenario.end, UTC) if scenario.exam else None
     planner = Planner(settings, cards, np.ones_like(cards), np.zeros_like(cards), [exam], tuning)
-    agenda, spent = planner.agenda(memory, FIRST_SITTING, PACE, traces), 0.0
+    agenda, spent = planner.agenda(memory, planner.outline(FIRST_SITTING), PACE, traces), 0.0
     for start in scenario.sittings.tolist():
         agenda = planner.later_agenda(agenda, memory, start)
         spent += _sit(model.parameters, memory, agenda, blank_shortlist(agenda), pupil, start)

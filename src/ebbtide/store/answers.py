@@ -57,7 +57,7 @@ class Answers:
     def record(self, learner: str, rows: Any) -> Receipt:
         """Store all of a learner's rows, or none. They may be late, and in any form that `read_log` takes."""
         if plain := plain_events(rows):
-            p = self._journal.appending(learner, lambda connection, profile: _add_each(connection, profile, plain))
+            p = self._journal.answering(learner, lambda connection, profile: _add_each(connection, profile, plain))
         else:
             p = self._record_log(learner, read_log(rows))
         return Receipt(len(p) - p.count(None), p.count(None), p)

@@ -14,12 +14,13 @@ _LEARNER, _ANSWER, _CARD_TEXT, _CARD_STATE = 12_000, 180, 900, 600
 
 @dataclass(slots=True)
 class Slot:
-    """One learner's place in the cache."""
+    """One learner's place in the cache. It is `contested` once another worker is known to write for them too."""
 
     profile: Profile | None = None
     lock: Lock = field(default_factory=Lock)
     users: int = 0
     size: int = 0
+    contested: bool = False
 
 
 class Cache:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, exc, func, select
 
+from ebbtide.errors import EbbtideError
 from ebbtide.models.model import Model
 from ebbtide.store.cache import Cache, Slot
 from ebbtide.store.database import Database, transaction, upsert
@@ -35,6 +36,18 @@ class Journal:
         """Look at a learner. One who is unknown looks empty, and stays unknown."""
         with self._visit(learner) as (connection, slot):
             yield connection, self._refresh(connection, slot, learner)
+
+    def answering(self, learner: str, work: Callable[[Connection, Profile], T]) -> T:
+        """Do as `appending` does for work that is safe to repeat, but first try it without asking for news.
+
+        If its append goes in, there was none. Any other outcome may be due to news, so the work is then done again.
+        """
+        with suppress(EbbtideError), self._visit(learner) as (connection, slot):
+            if (profile := slot.profile) and profile.key != NOBODY and not slot.contested:
+                position, result = profile.position, work(connection, profile)
+                if profile.position > position:
+                    return result
+        return self.appending(learner, work)
 
     def appending(self, learner: str, work: Callable[[Connection, Profile], T]) -> T:
         """Do work that appends to the log at most once. If another worker gets there first, do it again in turn."""
@@ -66,6 +79,7 @@ class Journal:
             try:
                 yield connection, slot
             except exc.IntegrityError as error:
+                slot.contested = True
                 raise _OvertakenError(f'learner "{learner}" was changed at the same moment; try again') from error
             finally:
                 if slot.profile and slot.profile.ahead:

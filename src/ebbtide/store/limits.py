@@ -26,6 +26,7 @@ def check_text(what: str, text: str) -> str:
 
 def check_columns(rows: pl.DataFrame) -> None:
     """Apply `check_text` to every cell of a table."""
-    for column in rows.select(pl.col(pl.String)):
-        for text in column.filter(column.str.contains("\0", literal=True)):
-            check_text(column.name, text)
+    texts = pl.col(pl.String)
+    for column in rows.select(texts.filter(texts.str.contains("\0", literal=True)).first()):
+        if column[0] is not None:
+            check_text(column.name, column[0])

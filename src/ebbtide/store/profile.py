@@ -32,7 +32,13 @@ _SINCE = (
     .order_by(events.c.position)
     .limit(bindparam("limit"))
 )
-_APPEND = insert(events)
+# Null, and so refused, if the log no longer has the event that was read last, as when an older copy has been restored.
+_FOLLOWING = select(events.c.position + 1).where(
+    events.c.learner == bindparam("learner"),
+    events.c.position == bindparam("after"),
+    events.c.id.is_not_distinct_from(bindparam("last_id")),
+)
+_APPEND = insert(events).values(learner=bindparam("learner"), position=_FOLLOWING.scalar_subquery()).inline()
 _EVENTS_AT_ONCE = 10_000
 
 # A snapshot costs as much as the history is long, so a longer history waits longer: the cost per answer stays flat.
@@ -109,7 +115,9 @@ class Profile:
         """Take in an event and store it; in that order, so that one which cannot be replayed is never stored."""
         self.ahead = True
         self._apply(event)
-        connection.execute(_APPEND, {"learner": self.key, "position": self.position + 1, **event._asdict()})
+        connection.execute(
+            _APPEND, {"learner": self.key, "after": self.position, "last_id": self._last_id, **event._asdict()}
+        )
         self.position, self._last_id, self.ahead = self.position + 1, event.id, False
 
     def extend(self, connection: Connection, answers: pl.DataFrame) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -114,7 +114,7 @@ class Study:
             holder = profile.shelf.holder(connection, session, following.item, following.cue) if following else None
             return Turn(answer_id, feedback, following, holder, session.today(now), repeated)
 
-        return self._journal.appending(learner, work)
+        return self._journal.answering(learner, work)
 
     def mark(
         self,
@@ -145,23 +145,23 @@ def _record(
 ) -> Feedback:
     """Grade a response, and append it unless its id is known."""
     card = session.syllabus.card(asked.item, asked.cue)
-    question = Question(card, asked.format, 0.0, tuple(asked.options), asked.claim)
-    feedback = session.check(question, response, at, duration_ms=duration_ms, id=id)
-    event = Event(
-        ANSWER,
-        id=check_name("the answer's id", id),
-        item=card.item,
-        cue=card.cue,
-        time=microseconds(feedback.at),
-        grade=feedback.grade,
-        format=asked.format,
-        options=checked_options(format_number(asked.format), len(asked.options)),
-        feedback=True,
-        duration_ms=duration_ms,
-        deck=feedback.deck,
-        response=feedback.response and check_text("the response", feedback.response),
-    )
-    p = profile.predict(event)
+    question = session.pose(card, asked.format, tuple(asked.options), asked.claim, at)
+    feedback = session.check(question, response, at, duration_ms=duration_ms, id=check_name("the answer's id", id))
     if id not in profile.memory:
-        profile.append(connection, event._replace(p=p))
-    return replace(feedback, question=replace(question, p=p))
+        event = Event(
+            ANSWER,
+            id=id,
+            item=card.item,
+            cue=card.cue,
+            time=microseconds(feedback.at),
+            grade=feedback.grade,
+            format=asked.format,
+            options=checked_options(format_number(asked.format), len(asked.options)),
+            feedback=True,
+            duration_ms=duration_ms,
+            deck=feedback.deck,
+            response=feedback.response and check_text("the response", feedback.response),
+            p=question.p,
+        )
+        profile.append(connection, event)
+    return feedback

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ebbtide.compiled import kernel
+from ebbtide.compiled import brief_kernel, kernel
 from ebbtide.log.formats import STUDY
 from ebbtide.models import dispatch, strength
 from ebbtide.models.contract import Memory, Parameters, Record, Records, is_correct, question_at, record
@@ -32,7 +32,7 @@ SLOT = record(  # a card of the syllabus
     turn=np.int32,  # how many questions had been answered once it last was
 )
 
-COURSE = record(  # the cards that share an exam, or that have none
+COURSE = record(  # the cards that share an exam, or that have none; an agenda lists the nearest exam first
     **dict.fromkeys(Weights._fields, np.float64),
     exam=np.float64,  # infinite unless an exam is being planned for
     later_days=np.float64,  # study days between today and the exam's
@@ -72,7 +72,7 @@ class Agenda(NamedTuple):
     traces: Records
 
 
-@kernel
+@brief_kernel
 def recall_at(parameters: Parameters, memory: Memory, slot: Record, time: float) -> float:
     """Return the chance of recalling a card unaided, if it is not asked before then."""
     usage = memory.usage[slot.card]

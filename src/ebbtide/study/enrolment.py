@@ -29,10 +29,10 @@ class Enrolment:
 
     def agenda(self, now: float) -> Agenda:
         """Return the agenda of the day that `now` is in, with that day's answers counted."""
-        planner, calendar = self._planner(now), self.settings.calendar
-        memory, answers = self.learner.memory, self.learner.answers
-        agenda = planner.agenda(memory, now, measure_pace(answers), self._flashcard_traces())
-        catch_up(memory, agenda, self._place_of, answers, calendar.start(calendar.day(now)))
+        planner = self._planner  # first, as numbering the cards may move the memory
+        memory, answers, outline = self.learner.memory, self.learner.answers, planner.outline(now)
+        agenda = planner.agenda(memory, outline, measure_pace(answers), self._flashcard_traces())
+        catch_up(memory, agenda, self._place_of, answers, outline.start)
         return agenda
 
     def choose(self, now: float) -> tuple[Agenda, int, bool]:
@@ -40,15 +40,15 @@ class Enrolment:
         learner = self.learner
         state = now, len(learner), learner.revision
         if self._chosen is None or self._chosen[0] != state:  # an app asks for the question, and then for the day
-            agenda, places = self.agenda(now), np.arange(len(self._cards), dtype=np.int32)
+            agenda, places = self.agenda(now), self.syllabus.places
             self._chosen = state, (agenda, *choose(learner.model.parameters, learner.memory, agenda, places, now))
         return self._chosen[1]
 
     def forecaster(self, now: float) -> Forecaster:
         """Return the starting point of forecasts."""
-        planner, agenda, syllabus = self._planner(now), self.agenda(now), self.syllabus
+        planner, agenda, syllabus = self._planner, self.agenda(now), self.syllabus
         exams = []
-        for position, time in enumerate(planner.exam_moments(now)):
+        for position, time in enumerate(planner.outline(now).exams):
             covered = syllabus.deck_of == position
             covered[[place for place, deck in syllabus.shared if deck == position]] = True
             if time < math.inf and covered.any():
@@ -62,32 +62,19 @@ class Enrolment:
         answers = self.learner.answers
         return len(answers) > 0 and (answers[-1]["card"], answers[-1]["time"]) == (card, feedback.at.timestamp())
 
-    def _planner(self, now: float) -> Planner:
-        """Plan a card that is in several decks for whichever has the nearest exam."""
-        syllabus = self.syllabus
+    @cached_property
+    def _planner(self) -> Planner:
+        syllabus, learner = self.syllabus, self.learner
+        cards = learner.card_numbers(syllabus.keys)
+        groups = np.array([learner.deck_number(name) for name in syllabus.groups], np.int32)[syllabus.group_of]
         exams = [self.settings.exams.get(deck.name) for deck in syllabus.decks]
-        decks = syllabus.deck_of.copy() if syllabus.shared else syllabus.deck_of
-        planner = Planner(self.settings, self._cards, self._groups, decks, exams)
-        if syllabus.shared:
-            moments = planner.exam_moments(now)
-            for place, deck in syllabus.shared:
-                if moments[deck] < moments[decks[place]]:
-                    decks[place] = deck
-        return planner
-
-    @cached_property
-    def _cards(self) -> NDArray[np.int32]:
-        return self.learner.card_numbers(self.syllabus.keys)
-
-    @cached_property
-    def _groups(self) -> NDArray[np.int32]:
-        numbers = np.array([self.learner.deck_number(name) for name in self.syllabus.groups], np.int32)
-        return numbers[self.syllabus.group_of]
+        return Planner(self.settings, cards, groups, syllabus.deck_of, exams, shared=syllabus.shared)
 
     @cached_property
     def _place_of(self) -> NDArray[np.int32]:
-        places = np.full(self._cards.max(initial=-1) + 1, -1, np.int32)
-        places[self._cards] = np.arange(len(self._cards))
+        cards = self._planner.cards
+        places = np.full(cards.max(initial=-1) + 1, -1, np.int32)
+        places[cards] = self.syllabus.places
         return places
 
     def _flashcard_traces(self) -> Records:

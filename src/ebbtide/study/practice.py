@@ -1,7 +1,6 @@
 """Practice tests: a paper fixed in advance, with no answer shown until all of it is marked."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import cycle
 from math import nan
 from random import Random
@@ -9,26 +8,9 @@ from random import Random
 from ebbtide.errors import InputError
 from ebbtide.log.formats import Format
 from ebbtide.study.deck import Card
-from ebbtide.study.questions import Askable, Examiner, Judgement, Question, Response
+from ebbtide.study.questions import Askable, Examiner, Question
 
 PAPER_FORMATS: tuple[Askable, ...] = ("recall", "choice", "true_false")
-
-
-@dataclass(frozen=True)
-class Result:
-    """A marked paper, with a judgement for each question."""
-
-    judgements: tuple[Judgement, ...]
-
-    @property
-    def right(self) -> int:
-        """The number of right answers."""
-        return sum(judgement.correct for judgement in self.judgements)
-
-    @property
-    def score(self) -> float:
-        """The share of right answers."""
-        return self.right / len(self.judgements) if self.judgements else 0.0
 
 
 def draw_paper(
@@ -56,13 +38,3 @@ def draw_paper(
         examiner.ask(rng.choice(siblings), nan, formats=[kind], rng=rng)
         for siblings, kind in zip(drawn, cycle(sorted(formats)))
     )
-
-
-def mark_paper(
-    examiner: Examiner, paper: Sequence[Question], responses: Sequence[Response], *, strict: bool = False
-) -> Result:
-    """Mark a paper, given a response for each question and None for one left blank."""
-    if len(responses) != len(paper):
-        raise InputError(f"{len(responses)} responses for {len(paper)} questions; give None for one left blank")
-    pairs = zip(paper, responses, strict=True)
-    return Result(tuple(examiner.judge(question, response, strict=strict) for question, response in pairs))

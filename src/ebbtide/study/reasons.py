@@ -42,19 +42,20 @@ def describe_day(agenda: Agenda, done: bool, now: float) -> Today:
         message = "Done for today: no card needs more study."
     else:
         message = f"Up to {span(agenda.budget - spent)} to go today."
-    if unseen := _out_of_reach(agenda, now):
+    if unseen := _out_of_reach(agenda, spent, now):
         message += f" There is not enough time before the exam: about {unseen} of the cards would go unseen."
     return Today(spent / MINUTE, agenda.budget / MINUTE, int(today["answered"]), int(today["correct"]), done, message)
 
 
-def _out_of_reach(agenda: Agenda, now: float) -> int:
+def _out_of_reach(agenda: Agenda, spent: float, now: float) -> int:
     """Count the cards that would stay unseen even if all the time before their exams went to new ones."""
-    left_today, seconds_each = max(agenda.budget - agenda.today[0]["spent"], 0), sum(agenda.pace) / 2
+    left_today, seconds_each = max(agenda.budget - spent, 0), sum(agenda.pace) / 2
     unseen = short = 0
-    for exam, later_days, count in sorted(agenda.courses[["exam", "later_days", "unseen"]].tolist()):
-        if exam < math.inf:
-            unseen += count
-            short = max(short, unseen - int((min(left_today, exam - now) + later_days * agenda.budget) / seconds_each))
+    for course in agenda.courses:
+        if (exam := course["exam"]) < math.inf:
+            unseen += int(course["unseen"])
+            seconds = min(left_today, exam - now) + course["later_days"] * agenda.budget
+            short = max(short, unseen - int(seconds / seconds_each))
     return short
 
 

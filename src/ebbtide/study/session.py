@@ -17,7 +17,7 @@ from ebbtide.models.files import ModelSource
 from ebbtide.models.learner import Learner
 from ebbtide.models.live.arguments import Moment, checked_duration, seconds
 from ebbtide.study.agenda import recall_at
-from ebbtide.study.deck import Deck
+from ebbtide.study.deck import Card, Deck
 from ebbtide.study.enrolment import Enrolment
 from ebbtide.study.feedback import Feedback
 from ebbtide.study.forecast import MAX_DAYS, Forecast
@@ -26,6 +26,7 @@ from ebbtide.study.policies.retention import due_times
 from ebbtide.study.questions import ASKABLE, Question, Response
 from ebbtide.study.reasons import Today, describe_day, explain
 from ebbtide.study.settings import Policy, Settings, When
+from ebbtide.study.standing import Standing, standing
 from ebbtide.study.syllabus import Syllabus
 
 Decks = Deck | Iterable[Deck] | Syllabus
@@ -107,17 +108,22 @@ class Session:
         if place < 0 or not (wanted or extra):
             return None
         card, slot, memory = self.syllabus.cards[place], agenda.slots[place], learner.memory
-        question = self.syllabus.examiner(card).ask(
+        put = self.syllabus.examiner(card).ask(
             card,
             recall_at(learner.model.parameters, memory, slot, now),
             formats=self.settings.formats or ASKABLE,
             new=not memory.usage[slot["card"]]["answers"],
             rng=Random(f"{self.settings.seed} {len(learner)} {place}"),
         )
-        deck = self.syllabus.groups[self.syllabus.group_of[place]]
-        options = len(question.options)
-        p = learner.recall(card.item, now, cue=card.cue, format=question.format, options=options, deck=deck, live=True)
-        return replace(question, p=p)
+        return self.pose(card, put.format, put.options, put.claim, now)
+
+    def pose(
+        self, card: Card, format: Format, options: tuple[str, ...] = (), claim: str | None = None, at: Moment = None
+    ) -> Question:
+        """Make a question of one's own choosing, or one that was shown earlier, with its prediction."""
+        now, deck = self._moment(at), self.syllabus.group(card)
+        p = self.learner.recall(card.item, now, cue=card.cue, format=format, options=len(options), deck=deck, live=True)
+        return Question(card, format, p, options, claim)
 
     def answer(
         self,
@@ -156,7 +162,7 @@ class Session:
         checked_duration(duration_ms)
         card, when = question.card, datetime.fromtimestamp(self._moment(at), UTC)
         judged = self.syllabus.examiner(card).judge(question, response, strict=self.settings.strict)
-        deck = card.deck or self.syllabus.deck(card).name
+        deck = self.syllabus.group(card)
         return Feedback(
             question, judged.verdict, judged.grade, judged.response, judged.typed, when, deck, duration_ms, id
         )
@@ -215,6 +221,12 @@ class Session:
             "due": pl.Series(due * 1e6, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us", "UTC")),
         }
         return pl.DataFrame(columns).sort("due", nulls_last=True, maintain_order=True)
+
+    def standing(self, at: Moment = None) -> Standing:
+        """Count the cards that are mastered, familiar, being learned, new and due."""
+        now = self._moment(at)
+        agenda = self._enrolment.agenda(now)
+        return standing(self.learner.model.parameters, self.learner.memory, agenda, now)
 
     def forecast(self, at: Moment = None, *, days: int | None = None) -> Forecast:
         """Forecast each exam's score and the daily workload: up to the last exam, or with none, for two weeks.

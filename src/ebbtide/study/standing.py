@@ -1,15 +1,18 @@
 """Where a learner stands: how well a deck is known, one card's history, and how good the predictions have been."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
 
 from ebbtide.errors import InputError
+from ebbtide.models.contract import Memory, Parameters
 from ebbtide.models.learner import Learner
+from ebbtide.study.agenda import Agenda
 from ebbtide.study.calendar import DAY, HOUR
-from ebbtide.study.session import Session
+from ebbtide.study.planner import recall_all
+from ebbtide.study.policies.retention import due_times
 
 _MASTERED, _FAMILIAR = 0.9, 0.7
 _POINTS = 240
@@ -24,7 +27,7 @@ class Standing:
     Attributes:
         mastered: At least 90% likely to be recalled a week from now.
         familiar: Short of that, but at least 70% likely tomorrow.
-        learning: Seen, and not yet that safe.
+        learning: Seen, and not yet that safe, or missed when last asked.
         new: Never seen.
         due: Of all that have been seen, those that are due today.
     """
@@ -79,18 +82,17 @@ class Calibration:
     bins: list[Bin]
 
 
-def standing(session: Session, at: datetime) -> Standing:
-    """Count a session's cards. Recall at this moment would flatter a card that has only just been shown."""
-    calendar, seen = session.settings.calendar, session.due(at).drop_nulls("due")
-    due = int((seen["due"] < datetime.fromtimestamp(calendar.end(calendar.day(at.timestamp())), UTC)).sum())
-
-    def below(least: float, days: int, cards: pl.DataFrame) -> pl.DataFrame:
-        safe = session.learner.rank(at + timedelta(days=days)).filter(pl.col("p") >= least)
-        return cards.join(safe, ("item", "cue"), "anti")
-
-    unmastered = below(_MASTERED, 7, seen)
-    learning, new = len(below(_FAMILIAR, 1, unmastered)), len(session.syllabus.cards) - len(seen)
-    return Standing(len(seen) - len(unmastered), len(unmastered) - learning, learning, new, due)
+def standing(parameters: Parameters, memory: Memory, agenda: Agenda, now: float) -> Standing:
+    """Count an agenda's cards. Recall at this moment would flatter a card that has only just been shown."""
+    tomorrow, next_week, due = np.empty((3, len(agenda.slots)))
+    recall_all(parameters, memory, agenda.slots, now + DAY, tomorrow)
+    recall_all(parameters, memory, agenda.slots, now + 7 * DAY, next_week)
+    due_times(parameters, memory, agenda, due)
+    seen, missed = ~np.isnan(due), memory.usage["streak"][agenda.slots["card"]] < 0
+    mastered = seen & ~missed & (next_week >= _MASTERED)
+    familiar = seen & ~missed & ~mastered & (tomorrow >= _FAMILIAR)
+    kinds = mastered, familiar, seen & ~mastered & ~familiar, ~seen, due < agenda.end
+    return Standing(*(int(kind.sum()) for kind in kinds))
 
 
 def forgetting_curve(learner: Learner, item: str, cue: str, at: datetime) -> Curve:

@@ -31,7 +31,7 @@ class Syllabus:
         self.decks = _kept_apart(_checked(decks)) if keep_apart else _checked(decks)
         self.cards: list[Card] = []
         self.shared: list[tuple[int, int]] = []
-        self._places: dict[tuple[str, str], int] = {}
+        self._place_of: dict[tuple[str, str], int] = {}
         self._examiners = [Examiner(deck.cards) for deck in self.decks]
         deck_of, group_of = [], []
         groups: dict[str, int] = {}
@@ -39,7 +39,7 @@ class Syllabus:
             for card in deck.cards:
                 if card.suspended or (card.optional if cues is None else card.cue not in cues):
                     continue
-                place = self._places.setdefault((card.item, card.cue), len(self.cards))
+                place = self._place_of.setdefault((card.item, card.cue), len(self.cards))
                 if place < len(self.cards):
                     self.shared.append((place, position))
                     continue
@@ -48,17 +48,18 @@ class Syllabus:
                 group_of.append(groups.setdefault(card.deck or deck.name, len(groups)))
         self.groups = list(groups)
         self.deck_of, self.group_of = np.array(deck_of, np.int32), np.array(group_of, np.int32)
+        self.places = np.arange(len(self.cards), dtype=np.int32)
 
     @property
     def keys(self) -> Collection[tuple[str, str]]:
         """The item and cue at each place."""
-        return self._places.keys()
+        return self._place_of.keys()
 
     def place(self, item: str, cue: str) -> int:
         """Return the place of a card that is being studied."""
-        if (item, cue) not in self._places:
+        if (item, cue) not in self._place_of:
             raise _no_such_card(item, cue)
-        return self._places[item, cue]
+        return self._place_of[item, cue]
 
     def card(self, item: str, cue: str = "forward") -> Card:
         """Find any card of the decks, even one that is suspended or has a cue that is left out."""
@@ -68,12 +69,16 @@ class Syllabus:
         """Return the first deck that holds a card."""
         return self.decks[self._find(card.item, card.cue)[1]]
 
+    def group(self, card: Card) -> str:
+        """Return what the answer log calls a card's deck."""
+        return card.deck or self.deck(card).name
+
     def examiner(self, card: Card) -> Examiner:
         """Return the examiner of a card's deck."""
         return self._examiners[self._find(card.item, card.cue)[1]]
 
     def _find(self, item: str, cue: str) -> tuple[Card, int]:
-        if (place := self._places.get((item, cue))) is not None:
+        if (place := self._place_of.get((item, cue))) is not None:
             return self.cards[place], self.deck_of[place]
         if (item, cue) not in self._all_cards:
             raise _no_such_card(item, cue)

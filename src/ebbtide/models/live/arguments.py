@@ -59,6 +59,8 @@ def seconds(at: Moment) -> float:
 
 
 def _timestamp(at: Moment) -> float:
+    if type(at) is float:
+        return round(at, 6)
     if isinstance(at, datetime):
         return (at if at.tzinfo else at.replace(tzinfo=UTC)).timestamp()
     if isinstance(at, date):

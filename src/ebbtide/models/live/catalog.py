@@ -6,7 +6,7 @@ from itertools import starmap
 import numpy as np
 from numpy.typing import NDArray
 
-from ebbtide.compiled import kernel
+from ebbtide.compiled import brief_kernel
 from ebbtide.errors import InputError
 from ebbtide.models.contract import Floats, Memory, Records
 from ebbtide.models.encoding import MAX_CUES, join_ring, too_many_cues
@@ -97,7 +97,7 @@ class Catalog:
             _bytes(records)[: len(saved)] = np.frombuffer(saved, np.uint8)
 
 
-@kernel
+@brief_kernel
 def _join_rings(links: Records, first_card: int, items: NDArray[np.int64], difficulties: Floats) -> None:
     for new, item in enumerate(items):
         join_ring(links, first_card + new, item, item if item != first_card + new else -1, difficulties[new])

@@ -5,14 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from ebbtide.compiled import entry_point, kernel
+from ebbtide.compiled import brief_kernel, entry_point
 from ebbtide.models import dispatch
-from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records
+from ebbtide.models.contract import ANSWER, Floats, Memory, Parameters, Records, question_at
 from ebbtide.models.live.arguments import How
 from ebbtide.models.live.catalog import Catalog
 from ebbtide.models.live.journal import Journal
 from ebbtide.models.model import Model
 from ebbtide.models.replay import replay
+
+AS_BEFORE = -1
+"""In place of a format: the way that the card was last asked unaided."""
 
 _MARGIN = 256  # a checkpoint stays this many answers behind, since undo and late answers seldom reach further
 
@@ -47,6 +50,10 @@ class Timeline:
         self.settle()
         self.seek(self.journal.given_by(time))
         return self.catalog.memory
+
+    def predict(self, time: float, card: int, deck: int, format: int, options: int, live: bool) -> float:
+        """Return the chance of a right answer. Deck 0 stands for that of the card's last answer."""
+        return _asker(self.model)(self.model.parameters, self.memory_at(time), time, card, deck, format, options, live)
 
     def settle(self) -> None:
         """Put late answers in their place."""
@@ -91,12 +98,26 @@ class Timeline:
 
 
 @lru_cache(maxsize=16)
+def _asker(model: Model) -> Callable[..., float]:
+    return entry_point(_ask, model.parameters, model.family.blank_memory(1), 0.0, 0, 0, 0, 0, True)
+
+
+@brief_kernel
+def _ask(
+    parameters: Parameters, memory: Memory, time: float, card: int, deck: int, format: int, options: int, live: bool
+) -> float:
+    usage = memory.usage[card]
+    asked = usage.format if format == AS_BEFORE else format
+    return dispatch.predict(parameters, memory, question_at(time, card, deck or usage.deck, asked, options, live))
+
+
+@lru_cache(maxsize=16)
 def _writer(model: Model) -> Callable[..., None]:
     memory, rows = model.family.blank_memory(1), np.zeros(1, ANSWER)
     return entry_point(_write, model.parameters, memory, rows, 0, True, 0.0, 0, 0, 0.0, 0, 0, 0, True)
 
 
-@kernel
+@brief_kernel
 def _write(
     parameters: Parameters,
     memory: Memory,

@@ -13,7 +13,7 @@ from ebbtide.store.store import Store
 from ebbtide.study.deck import Deck
 from ebbtide.study.session import Session
 from ebbtide.study.settings import exam_date
-from ebbtide.study.standing import Standing, standing
+from ebbtide.study.standing import Standing
 
 router = APIRouter(prefix="/v1/learners/{learner}/decks", tags=["decks"])
 
@@ -62,7 +62,7 @@ def summary(store: Store, learner: str, info: DeckInfo, at: datetime | None = No
     def describe(session: Session) -> DeckSummary:
         calendar = session.settings.calendar
         exam = calendar.local(calendar.exam_moment(info.exam, now.timestamp())) if info.exam else None
-        return DeckSummary(info.id, info.name, info.cards, exam, standing(session, now))
+        return DeckSummary(info.id, info.name, info.cards, exam, session.standing(now))
 
     return store.study.view(learner, describe, info.id)
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ebbtide.compiled import kernel
+from ebbtide.compiled import brief_kernel, kernel
 from ebbtide.models.contract import Memory, Parameters, Record
 from ebbtide.study.agenda import FLASHCARDS, RECENT, RETAIN, WEAKEST, WRITE, Agenda, is_set_aside, recall_at
 from ebbtide.study.policies import planned
@@ -15,7 +15,7 @@ _CLEAR = 2 + RECENT
 _RETURNING = 1e9  # above any priority
 
 
-@kernel
+@brief_kernel
 def choose(
     parameters: Parameters, memory: Memory, agenda: Agenda, places: NDArray[np.int32], now: float
 ) -> tuple[int, bool]:
