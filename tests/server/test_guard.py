@@ -70,6 +70,15 @@ def test_a_learners_key_reaches_no_one_else(connect, store):
     assert client.post(ANSWERS, json=[ROW], headers=key).status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("owner", "spelling", "status"),
+    [("a/é", "a%2F%C3%A9", 200), ("a", "%61", 200), ("a", "a%2Fb", 403), ("%61", "%61", 403), ("a", "A", 403)],
+)
+def test_a_learners_key_goes_by_the_decoded_id(connect, store, owner, spelling, status):
+    key = bearer(store.keys.create(owner)[0])
+    assert connect(keyed=True).get(f"/v1/learners/{spelling}/recall", headers=key).status_code == status
+
+
 def test_a_service_key_reaches_everyone_until_it_is_revoked(connect, store):
     client, (secret, key) = connect(keyed=True), store.keys.create()
     assert client.post(ANSWERS, json=[ROW], headers=bearer(secret)).status_code == 200

@@ -2,7 +2,7 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 
-import httpx
+import httpx2 as httpx
 import polars as pl
 import pytest
 

@@ -1,10 +1,12 @@
 """What every request passes first: who may reach the server, and what a browser may do with its responses."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import unquote
 
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -22,6 +24,7 @@ _PAGE_POLICY = (
 # Anything else may be a user's file. Opened in a tab of its own, an SVG gets no script and no origin.
 _DATA_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
 _PUBLIC = ("/", "/health", "/openapi.json", "/v1/sign-in")
+_LEARNER = re.compile("/v1/learners/([^/]+)")
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,7 @@ class Access:
 
 def is_loopback(host: str) -> bool:
     """Tell whether a host's name or address can only mean this machine."""
-    address = _address(host)
-    return address.is_loopback if address else host.lower() == "localhost"
+    return host.lower() == "localhost" or bool((address := _address(host)) and address.is_loopback)
 
 
 class Guard:
@@ -55,26 +57,28 @@ class Guard:
             return await self.app(scope, receive, send)
         # Routes match the path as it was sent, so that an id may hold an encoded slash.
         path = scope["path"] = scope["raw_path"].decode("latin-1")
-        headers, app = Headers(scope=scope), self.app
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])}
+        app, page = self.app, _is_page(path)
 
         async def protected(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *(_PAGE_HEADERS if _is_page(path) else _DATA_HEADERS)]
+                message["headers"] = [*message["headers"], *(_PAGE_HEADERS if page else _DATA_HEADERS)]
             await send(message)
 
         try:
             self._check_host(headers)
             if path != "/":  # a link to the app may be followed from anywhere
                 _check_origin(headers)
-            if path not in _PUBLIC and not _is_page(path):
-                scope.setdefault("state", {})["key"] = await self._key(headers)
+            if path not in _PUBLIC and not page:
+                key = scope.setdefault("state", {})["key"] = await self._key(headers)
+                _check_reach(key, path)
         except HTTPException as refusal:
             app = failure(refusal.status_code, refusal.detail)
         except UnavailableError as error:
             app = failure(503, str(error))
         return await app(scope, receive, protected)
 
-    def _check_host(self, headers: Headers) -> None:
+    def _check_host(self, headers: dict[str, str]) -> None:
         """Keep out a page whose own name has been pointed at this server, as in DNS rebinding."""
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
@@ -83,7 +87,7 @@ class Guard:
         if not self.access.keyed and ("x-forwarded-for" in headers or "forwarded" in headers):
             raise HTTPException(403, "a server behind a proxy needs keys; run `ebbtide keys create` and restart it")
 
-    async def _key(self, headers: Headers) -> Key | None:
+    async def _key(self, headers: dict[str, str]) -> Key | None:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             if not self.access.keyed:
@@ -101,7 +105,12 @@ def valid_key(keys: Keys, secret: str) -> Key:
     return key
 
 
-def _check_origin(headers: Headers) -> None:
+def _check_reach(key: Key | None, path: str) -> None:
+    if key and key.learner is not None and (named := _LEARNER.match(path)) and unquote(named[1]) != key.learner:
+        raise HTTPException(403, f'this key reaches only learner "{key.learner}"')
+
+
+def _check_origin(headers: dict[str, str]) -> None:
     """Refuse whatever a browser sends on behalf of another site, or of another port on this one."""
     origin = headers.get("origin")
     foreign = origin is not None and origin.partition("://")[2].lower() != headers["host"].lower()
@@ -109,6 +118,7 @@ def _check_origin(headers: Headers) -> None:
         raise HTTPException(403, "other web pages may not call this server; call it from your own server instead")
 
 
+@lru_cache(maxsize=16)
 def _address(host: str) -> IPv4Address | IPv6Address | None:
     try:
         return ip_address(host)

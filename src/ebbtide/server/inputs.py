@@ -1,4 +1,4 @@
-"""What many routes take: the store, a learner whom the caller may reach, ids, times and files."""
+"""What many routes take: the store, a learner, ids, times and files."""
 
 import re
 from datetime import UTC, datetime
@@ -33,6 +33,7 @@ def _moment(text: Any) -> datetime:
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME, pattern=_NO_NUL)]
 PathName = Annotated[Name, BeforeValidator(lambda text: unquote(text, errors="strict")), Path()]
+Learner = PathName  # the guard has checked that the caller may reach them
 Moment = Annotated[
     datetime,
     PlainValidator(_moment),
@@ -50,13 +51,6 @@ async def _store(request: Request) -> Store:
     return store
 
 
-async def _learner(learner: PathName, request: Request) -> str:
-    key = request.state.key
-    if key and key.learner not in (None, learner):
-        raise HTTPException(403, f'this key reaches only learner "{key.learner}"')
-    return learner
-
-
 async def _at(
     at: Annotated[Moment | None, Query(description="By default now; UTC without a zone.")] = None,
 ) -> datetime:
@@ -70,5 +64,4 @@ async def whole_service(request: Request) -> None:
 
 
 TheStore = Annotated[Store, Depends(_store)]
-Learner = Annotated[str, Depends(_learner)]
 At = Annotated[datetime, Depends(_at)]

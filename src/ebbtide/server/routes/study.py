@@ -1,11 +1,12 @@
 """Studying stored decks. `deck` is a deck's id; without it, all of the learner's decks are studied together."""
 
+from asyncio import get_running_loop
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from pydantic import Field
-from starlette.concurrency import run_in_threadpool
 
 from ebbtide.server.inputs import At, Learner, Moment, Text, TheStore
 from ebbtide.server.metrics import ANSWERS
@@ -17,6 +18,8 @@ from ebbtide.study.reasons import Today
 from ebbtide.study.session import Session
 
 router = APIRouter(prefix="/v1/learners/{learner}", tags=["study"])
+
+_RESPONDERS = ThreadPoolExecutor(40)  # as many as other routes have, so that a few which wait on a lock stall no one
 
 
 class TimedReply(Reply):
@@ -62,10 +65,10 @@ class MinutesNeeded:
 
 
 @router.post("/responses")
-async def respond(store: TheStore, learner: Learner, reply: TimedReply) -> Turn:
+async def respond(learner: Learner, reply: TimedReply, request: Request) -> Turn:
     """Grade a response, store it, and choose the next question."""
-    # The busiest route. As a plain function it would cross to a thread a second time, to have its result checked.
-    return await run_in_threadpool(_respond, store, learner, reply)
+    # The busiest route. FastAPI's dependencies, and its two trips to a thread, would cost as much as the work itself.
+    return await get_running_loop().run_in_executor(_RESPONDERS, _respond, request.app.state.store, learner, reply)
 
 
 def _respond(store: Store, learner: str, reply: TimedReply) -> Turn:
