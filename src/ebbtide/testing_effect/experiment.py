@@ -13,8 +13,10 @@ from ebbtide.testing_effect.design import SO, TS, Design, Floats, draw_materials
 from ebbtide.testing_effect.hypotheses import CompleteProcessing, Hypothesis
 from ebbtide.testing_effect.network import Network
 from ebbtide.testing_effect.settings import check_range
+from ebbtide.threads import map_threads
 
 _WEIGHTS_IN_A_BATCH = 200_000  # few enough to stay in the processor's cache
+_FEWEST_IN_A_BATCH, _MOST_WEIGHTS = 75, 4_000_000  # with fewer runs, Python's share of each trial is most of the time
 _BLAS = ThreadpoolController().select(user_api="blas")
 _PAPERS_HYPOTHESIS = CompleteProcessing()
 
@@ -81,15 +83,17 @@ def run(
     if isinstance(hypothesis, type) or not hasattr(hypothesis, "step"):
         raise InputError(f"hypothesis is {hypothesis!r}; give CompleteProcessing() or SelfGeneratedTarget()")
     design = design if isinstance(design, Design) else Design(design)
-    batch_size = math.ceil(_WEIGHTS_IN_A_BATCH / max(design.items, 10) ** 2)
-    by_condition = np.empty((runs, 2))
+    weights = max(design.items, 10) ** 2
+    batch_size = math.ceil(np.clip(_FEWEST_IN_A_BATCH * weights, _WEIGHTS_IN_A_BATCH, _MOST_WEIGHTS) / weights)
+
+    def run_batch(first: int) -> Floats:
+        size, rng = min(batch_size, runs - first), np.random.default_rng([seed, first])
+        network = Network(draw_materials(design, hypothesis.distractors, size, rng), hypothesis)
+        network.train()
+        return np.asarray(network.errors().reshape(size, -1, 2).mean(axis=1), float)
+
     with _BLAS.limit(limits=1):  # on matrices this small, its threads only wait for each other
-        for first in range(0, runs, batch_size):
-            batch = by_condition[first : first + batch_size]
-            rng = np.random.default_rng([seed, first])
-            network = Network(draw_materials(design, hypothesis.distractors, len(batch), rng), hypothesis)
-            network.train()
-            batch[:] = network.errors().reshape(len(batch), -1, 2).mean(axis=1)
+        by_condition = np.concatenate(map_threads(run_batch, range(0, runs, batch_size)))
     return Result(by_condition[:, SO], by_condition[:, TS])
 
 
