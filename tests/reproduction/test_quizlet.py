@@ -5,6 +5,7 @@ import pytest
 import ebbtide
 from ebbtide.models.replay import predict_block
 from ebbtide.reproduction import quizlet
+from ebbtide.reproduction.real_answers import compare_on
 from ebbtide.reproduction.sampling import sample_log
 from tests.evaluation.logs import made_up_log
 
@@ -44,10 +45,10 @@ def test_rpl_wins_on_a_log_where_only_the_format_matters():
     log = made_up_log(20, 30, 6)
     chance = pl.when(pl.col("format") == "choice").then(0.9).otherwise(0.5)
     log = log.with_columns(correct=pl.Series(np.random.default_rng(0).random(log.height)) < chance)
-    found = verdicts(quizlet.compare_on(ebbtide.read_log(log)).claims)
+    found = verdicts(compare_on(ebbtide.read_log(log)).claims)
     assert found["Figure 2: RPL wins where formats are mixed"] == "holds"
 
 
 def test_a_log_with_no_wrong_answer_tests_nothing():
     log = ebbtide.read_log(made_up_log(1, 5, 2).with_columns(correct=True))
-    assert set(verdicts(quizlet.compare_on(log).claims).values()) == {"untested"}
+    assert set(verdicts(compare_on(log).claims).values()) == {"untested"}

@@ -12,7 +12,9 @@ from typing import Any
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5b4b8a", "#8c6d31")
 """The colours of successive series, chosen to stay apart for colour-blind readers."""
@@ -62,6 +64,17 @@ class Chart:
             if axes.get_legend() is None and axes.get_legend_handles_labels()[1]:
                 axes.legend(**(_LEGEND_BESIDE if columns == 1 else {}))
         return figure
+
+
+def guide_at(axes: Axes, level: float) -> None:
+    """Draw a dotted line across the axes."""
+    axes.axhline(level, color=GREY, linewidth=1, linestyle=":")
+
+
+def in_percent(*axes: Axis) -> None:
+    """Label shares as whole percentages."""
+    for axis in axes:
+        axis.set_major_formatter(PercentFormatter(1, 0))
 
 
 def log_time_axis(axes: Axes) -> None:

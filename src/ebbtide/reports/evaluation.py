@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from ebbtide.evaluation import wording
 from ebbtide.evaluation.fsrs import REVIEWS_FOR_OWN_FIT
@@ -16,7 +15,7 @@ from ebbtide.evaluation.results import FSRS, MEAN, Band, Comparison, Evaluation,
 from ebbtide.log.formats import FORMATS, Format
 from ebbtide.models.learner import Learner
 from ebbtide.models.model import Model
-from ebbtide.reports.charts import COLOURS, GREY, INK, Chart, log_time_axis
+from ebbtide.reports.charts import COLOURS, GREY, INK, Chart, guide_at, in_percent, log_time_axis
 from ebbtide.reports.page import Block, Section, Table, write_report
 
 Palette = Mapping[str, str]
@@ -30,6 +29,7 @@ _FSRS = (
     f"each learner with {REVIEWS_FOR_OWN_FIT} reviews to train on weights of their own."
 )
 _FEWEST_TO_PLOT = 30
+_LONGEST_LABEL = 20
 _CARD = "an item of no known difficulty"
 _HISTORIES = {"After one wrong answer": (False,), "After right answers on three days running": (True, True, True)}
 
@@ -56,10 +56,11 @@ def plot_auc(title: str, levels: Mapping[str, Standings], palette: Palette, axes
     for place, (model, colour) in enumerate(palette.items()):
         positions = np.arange(len(levels)) + (place - (len(palette) - 1) / 2) * 0.5 / len(palette)
         figures = [found.scores[model].auc for found in levels.values()]
-        _plot_intervals(axes, positions.tolist(), figures, colour, "o", wording.display_name(model))
-    axes.axhline(0.5, color=GREY, linewidth=1, linestyle=":")
-    _label_levels(axes, list(levels))
-    axes.set(title=title, ylabel="AUC")
+        _plot_intervals(axes, positions.tolist(), figures, colour, "o", _label(model))
+    guide_at(axes, 0.5)
+    axes.set_xticks(range(len(levels)), list(levels))
+    axes.grid(False, axis="x")
+    axes.set(title=title, ylabel="AUC", xlim=(-0.5, len(levels) - 0.5))
 
 
 def _comparison_blocks(comparison: Comparison, palette: Palette) -> list[Block]:
@@ -87,9 +88,8 @@ def _plot_calibration(model: str, bands: Sequence[Band], colour: str, lowest: fl
     limits = (max(lowest - 0.05, -0.02), 1.02)
     axes.plot(limits, limits, color=GREY, linewidth=1, linestyle=":")
     _plot_intervals(axes, [band.predicted for band in bands], [band.observed for band in bands], colour, "o-")
-    axes.set(title=wording.display_name(model), xlabel="Predicted", ylabel="Observed", xlim=limits, ylim=limits)
-    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.set(title=_label(model), xlabel="Predicted", ylabel="Observed", xlim=limits, ylim=limits)
+    in_percent(axes.xaxis, axes.yaxis)
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     axes.label_outer()
 
@@ -120,11 +120,11 @@ def _plot_by_gap(
         points = {level: found.scores[model].predicted for level, found in source.items() if model in found.scores}
         if points:
             positions = [list(levels).index(level) for level in points]
-            axes.plot(positions, list(points.values()), ".-", color=colour, label=wording.display_name(model))
+            axes.plot(positions, list(points.values()), ".-", color=colour, label=_label(model))
     _plot_intervals(axes, range(len(levels)), [found.observed for found in levels.values()], INK, "s", "observed")
     axes.set_xticks(range(len(levels)), [f"{level}\nn = {found.answers:,}" for level, found in levels.items()])
     axes.set(ylabel="Right answers")
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    in_percent(axes.yaxis)
 
 
 def _plot_curves(title: str, format: Format, models: Mapping[str, Model], palette: Palette, axes: Axes) -> None:
@@ -134,10 +134,10 @@ def _plot_curves(title: str, format: Format, models: Mapping[str, Model], palett
         for days, correct in enumerate(_HISTORIES[title], start=1 - len(_HISTORIES[title])):
             learner.record(_CARD, correct, at=last + timedelta(days), format=format)
         recall = [learner.recall(_CARD, last + timedelta(seconds=gap), format=format) for gap in seconds]
-        axes.plot(seconds, recall, color=palette[label], label=label)
+        axes.plot(seconds, recall, color=palette[label], label=_label(label))
     log_time_axis(axes)
     axes.set(title=title, xlabel="Time since", ylabel="Chance of a right answer", ylim=(-0.02, 1.02))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    in_percent(axes.yaxis)
 
 
 def _breakdown_blocks(overall: Comparison, palette: Palette) -> list[Block]:
@@ -167,7 +167,7 @@ def _plot_intervals(
     axes.plot(x, value, style, color=colour, label=label)
 
 
-def _label_levels(axes: Axes, levels: Sequence[str]) -> None:
-    axes.set_xticks(range(len(levels)), levels)
-    axes.set_xlim(-0.5, len(levels) - 0.5)
-    axes.grid(False, axis="x")
+def _label(model: str) -> str:
+    """Keep only the end of a model file's path, which could be wider than the plot. The tables have all of it."""
+    name = wording.display_name(model)
+    return name if len(name) <= _LONGEST_LABEL else "…" + name[1 - _LONGEST_LABEL :]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from ebbtide.reports.charts import GREY, Chart
+from ebbtide.reports.charts import Chart, guide_at, in_percent
 from ebbtide.reports.page import Section, Table, write_report
 from ebbtide.simulation import wording
 from ebbtide.simulation.results import DEFAULT, Comparison
@@ -38,12 +38,12 @@ def _draw_cell(cell: pl.DataFrame, goal: float, with_legend: bool, axes: Axes) -
         axes.plot(curve["minutes"], curve["recall"], label=label, linewidth=2.2 if ours else 1, zorder=2 + ours)
         if ours:
             axes.fill_between(curve["minutes"], curve["recall_low"], curve["recall_high"], alpha=0.15, linewidth=0)
-    axes.axhline(goal, color=GREY, linestyle=":", linewidth=1)
+    guide_at(axes, goal)
     axes.set(xscale="log", ylim=(0, 1))
     axes.set_title(f"{cell['scenario'][0]}, {cell['learner'][0]}", fontsize=9)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    in_percent(axes.yaxis)
     if with_legend:
         axes.legend(fontsize=6, ncols=2, loc="upper left", columnspacing=0.8, handlelength=1.2)

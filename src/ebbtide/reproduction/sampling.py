@@ -12,6 +12,7 @@ from ebbtide.models.contract import Floats, Memory, Parameters, Records, questio
 from ebbtide.models.encoding import encode
 from ebbtide.models.model import Model
 from ebbtide.models.replay import begin, room_for, rows_of
+from ebbtide.study.calendar import DAY
 
 _TRIALS, _ITEMS = 12, 25
 
@@ -20,7 +21,7 @@ def sample_log(model: Model, answers: int, formats: tuple[Format, ...], rng: np.
     """Ask each item 12 times, in a random direction and format, at gaps of seconds to weeks."""
     items = answers // _TRIALS
     item = np.arange(items).repeat(_TRIALS)
-    seconds = np.exp(rng.uniform(np.log(5), np.log(30 * 86_400), (items, _TRIALS))).cumsum(axis=1).ravel()
+    seconds = np.exp(rng.uniform(np.log(5), np.log(30 * DAY), (items, _TRIALS))).cumsum(axis=1).ravel()
     questions = {
         "learner": item // _ITEMS,
         "item": item,

@@ -7,13 +7,13 @@ import numpy as np
 from ebbtide.compiled import kernel
 from ebbtide.models.contract import ANSWER, Floats, Record, Records, record
 from ebbtide.models.strength import TRACE, StrengthParameters, lambda_date, learn, retention
+from ebbtide.study.calendar import DAY
 from ebbtide.study.policies.papers import flashcards_weight
 
 SECONDS = 600.0
 MISTAKEN = 0
 """This card is unknown, but the period opens with the learner marking it as known."""
 
-_DAY = 86_400.0
 _FIRST_GRIP, _RECALL_GAIN, _RESTUDY_GAIN = 40.0, 2.5, 1.5  # the learner's own law, which the scheduler does not know
 
 _TURN = record(
@@ -42,8 +42,8 @@ def study(scenario: Scenario, rng: np.random.Generator) -> Records:
     kinds = np.repeat(Scenario._fields[:4], scenario[:4])
     rng.shuffle(kinds[MISTAKEN + 1 :])
     traces, memories = np.zeros(len(kinds), TRACE), np.zeros(len(kinds), _MEMORY)
-    traces[kinds == "overdue"] = (_DAY, -30 * _DAY)
-    memories["strength"][kinds == "known"] = 30 * _DAY
+    traces[kinds == "overdue"] = (DAY, -30 * DAY)
+    memories["strength"][kinds == "known"] = 30 * DAY
     memories["hopeless"] = kinds == "hopeless"
     times = rng.uniform(scenario.slowest / 3, scenario.slowest, int(3 * SECONDS / scenario.slowest)).cumsum()
     turns = np.zeros(1 + np.count_nonzero(times < SECONDS), _TURN)
