@@ -44,7 +44,7 @@ export function tools(sitting, stage) {
 export function optionsButton(sitting) {
   const open = async () => {
     const settings = await api.get("settings");
-    const box = dialog("How you are asked", (close) => [questionFields(settings), closeButton(close)]);
+    const box = dialog("How you are asked, in every deck", (close) => [questionFields(settings), closeButton(close)]);
     box.addEventListener("close", () => allSaved().then(() => sitting.resume()));
   };
   return h("button.button.quiet", { onclick: open, ...keepFocus }, "Options");

@@ -78,7 +78,7 @@ function examScore(deck, { exams }, several) {
 /** On a large deck the advice takes seconds, during which the learner could not study, so it waits to be asked for. */
 function shortfall(several) {
   const ask = h("button.button", { onclick: () => note.replaceWith(later(advice(several))) }, "How long would I need?");
-  const note = h("div.notice.close.row.apart", "Your minutes a day fall short of your target.", ask);
+  const note = h("div.notice.close.row.apart", "The plan falls short of your target.", ask);
   return h("div", { role: "status" }, note);
 }
 

@@ -13,13 +13,15 @@ export async function typeset(element) {
   const formulas = [...element.textContent.matchAll(FORMULA)];
   const results = await Promise.all(formulas.map(([, inline, block]) => mathml(inline ?? block, !inline)));
   // From the last, so that the positions of the others still hold.
-  for (const [at, { 0: source, index }] of [...formulas.entries()].reverse()) {
+  for (const [at, { 0: source, 1: inline, 2: block, index }] of [...formulas.entries()].reverse()) {
     if (!results[at]) continue;
     const range = new Range();
     range.setStart(...position(element, index));
     range.setEnd(...position(element, index + source.length));
     range.deleteContents();
-    range.insertNode(range.createContextualFragment(results[at])); // The server sanitises it.
+    const math = range.createContextualFragment(results[at]).firstChild; // The server sanitises it.
+    math.setAttribute("aria-label", inline ?? block); // Or a button that holds only a formula would have no name.
+    range.insertNode(math);
   }
 }
 

@@ -43,8 +43,8 @@ function formatFields({ formats }) {
     "fieldset",
     { onchange },
     h("legend", "Formats"),
-    h("p.small.muted", "A card moves from choosing to typing as you come to know it."),
     Object.entries(FORMATS).map(([value, { name }]) => checkbox(name, { value, checked: formats.includes(value) })),
+    h("p.small.muted", "A card moves from choosing to typing as you come to know it."),
   );
   return group;
 }
