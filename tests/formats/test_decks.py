@@ -274,3 +274,25 @@ def test_a_workbooks_numbers_dates_and_times_are_spelt_as_they_were_typed():
     }
     data = workbook(Facts=[["term", "definition"], *enumerate(cells.values())])
     assert [answer for _, answer in pairs(read_deck_bytes(data, "facts.xlsx"))] == list(cells)
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.5, "0%", "50%"),
+        (0.145, "0%", "15%"),
+        (0.0005, "0.00%", "0.05%"),
+        (7, "000", "007"),
+        (-7, "000", "-007"),
+        (3.1, "0.00", "3.10"),
+        (1200, "$#,##0", "1200"),
+        (32703, "d mmm yyyy", "1989-07-14"),
+    ],
+)
+def test_a_workbook_keeps_percent_signs_and_zeros(tmp_path, value, code, shown):
+    with xlsxwriter.Workbook(tmp_path / "deck.xlsx") as book:
+        sheet, style = book.add_worksheet(), book.add_format({"num_format": code})
+        sheet.write_column(0, 1, ["typed", "worked out"])
+        sheet.write(0, 2, value, style)
+        sheet.write_formula(1, 2, "=C1", style, value)
+    assert pairs(read_deck(tmp_path / "deck.xlsx", header=False)) == [("typed", shown), ("worked out", shown)]

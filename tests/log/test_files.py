@@ -33,6 +33,7 @@ def rows(log):
 
 SAVED = {
     "clean": CLEAN,
+    "copied from a chat": f"```csv\n{CLEAN}```\n",
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ebbtide.cli.flags import with_flags
+from ebbtide.collector import uncollected
 from ebbtide.progress import Progress, silent
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -47,36 +48,36 @@ def print_file(write: Callable[[Path], object], suffix: str) -> None:
             sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
 
 
+@uncollected()
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[str]], *, title: str = "", text_columns: int = 1
 ) -> None:
     """Print a table whose first `text_columns` hold text and whose others hold figures."""
-    cells = [[printable(cell) for cell in row] for row in (headers, *rows)]
-    (_print_fitted if sys.stdout.isatty() else _print_plain)(printable(title), cells, text_columns)
+    (_print_fitted if sys.stdout.isatty() else _print_plain)(title, [headers, *rows], text_columns)
 
 
-def _print_fitted(title: str, cells: list[list[str]], text_columns: int) -> None:
+def _print_fitted(title: str, cells: list[Sequence[str]], text_columns: int) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for position, header in enumerate(cells[0]):
-        table.add_column(header, justify="left" if position < text_columns else "right", overflow="fold")
+        table.add_column(printable(header), justify="left" if position < text_columns else "right", overflow="fold")
     for row in cells[1:]:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     console = Console(markup=False, emoji=False, highlight=False)
     if title:
-        console.print(title, style="bold")
+        console.print(printable(title), style="bold")
     console.print(table)
 
 
-def _print_plain(title: str, cells: list[list[str]], text_columns: int) -> None:
+def _print_plain(title: str, cells: list[Sequence[str]], text_columns: int) -> None:
     """Print a line for each row, for `grep` and its kind, hundreds of times faster than Rich lays out a table."""
     widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*cells, strict=True)]
-    line = "  ".join(f"{{:{'<' if at < text_columns else '>'}{width}}}" for at, width in enumerate(widths))
-    lines = (line.format(*row).replace("\n", " ").rstrip() for row in cells)
-    print("\n".join([title, *lines] if title else lines))
+    line = "  ".join(f"%{'-' * (at < text_columns)}{width}s" for at, width in enumerate(widths))
+    lines = ((line % tuple(row)).replace("\n", " ").rstrip() for row in cells)
+    print(printable("\n".join([title, *lines] if title else lines)))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ebbtide.collector import uncollected
 from ebbtide.errors import InputError
 from ebbtide.formats.anki.writer import write_package
 from ebbtide.formats.reviews import as_reviews
@@ -17,6 +18,7 @@ from ebbtide.study.deck import Card, Deck, word_pair
 DECK_SUFFIXES = (".csv", ".tsv", ".xlsx", ".apkg")
 
 
+@uncollected()
 def write_deck(deck: Deck, path: str | os.PathLike[str], *, now: datetime | None = None) -> None:
     """Write a deck as a table, or as an Anki package with its media and history, as the suffix says."""
     suffix = Path(path).suffix.lower()

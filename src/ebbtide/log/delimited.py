@@ -15,6 +15,7 @@ from ebbtide.log.tables import check_width, distinct
 from ebbtide.log.workbook import workbook_grids
 
 _DELIMITERS = "\t;,|"
+_COMMENT = "^(#|```)"
 HEADER_WITHIN = 100  # rows
 _HEAD_SIZE = 65_536  # characters
 
@@ -88,8 +89,8 @@ def _without_fillers(source: Source) -> Source:
     if table.width > 1 and table.to_series(1).has_nulls():
         blank = pl.all_horizontal(pl.nth(range(1, table.width)).str.strip_chars().fill_null("") == "")
         lone = source.table.select(pl.when(blank).then(pl.first().str.strip_chars().fill_null(""))).to_series()
-        source.note(lone.str.starts_with("#"), "a comment is skipped")
-        source = source.keep(~lone.str.contains(r"^(#|$)").fill_null(False))
+        source.note(lone.str.contains(_COMMENT), "a comment is skipped")
+        source = source.keep(~lone.str.contains(f"{_COMMENT}|^$").fill_null(False))
     return source
 
 

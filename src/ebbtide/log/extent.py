@@ -15,6 +15,9 @@ from ebbtide.log.signatures import ZIP
 MAX_CELLS = 20_000_000
 MAX_UNPACKED_BYTES = 2**30
 
+DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, SyntaxError, RuntimeError, EOFError)
+"""What a damaged workbook makes the ZIP and XML libraries raise."""
+
 _SHEET = re.compile(r"worksheets/[^/]+$", re.IGNORECASE)
 
 
@@ -35,7 +38,7 @@ def check_extent(data: bytes, name: str) -> None:
                 with book.open(part) as xml:
                     parser.ParseFile(xml)
                 cells += extent.height * extent.width
-    except (zipfile.BadZipFile, zlib.error, expat.ExpatError, RuntimeError, EOFError):
+    except DAMAGE:
         sheets = []
     if not sheets:
         raise InputError(f"{name} cannot be read as a workbook; save it as .xlsx or CSV")

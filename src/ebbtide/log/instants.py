@@ -37,9 +37,7 @@ def read_times(column: Column, options: ReadOptions, learners: pl.Series | None 
     """Read a time for every row. `learners` helps to place times in the hour that the clocks repeat."""
     if plain(column.values.name).endswith("utc"):
         options = replace(options, timezone="UTC")
-    times = _read_any(column, options)
-    if times.has_nulls():
-        column.refuse(times.is_null(), "is missing; every row needs one")
+    times = column.refuse_gaps(_read_any(column, options))
     if not lies_within(times.to_physical(), _EARLIEST, _LATEST):
         column.refuse(~times.to_physical().is_between(_EARLIEST, _LATEST), "is not between the years 1900 and 2200")
     return times if times.dtype == _INSTANT else _localise(times, options.timezone, column, learners)

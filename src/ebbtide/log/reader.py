@@ -119,9 +119,7 @@ def _read_columns(columns: Mapping[str, Column], source: Source, options: ReadOp
     read = {}
     for name, column in columns.items():
         if name in ("learner", "item"):
-            read[name] = values.read_ids(column)
-            if read[name].has_nulls():
-                column.refuse(read[name].is_null(), "is missing; every row needs one")
+            read[name] = column.refuse_gaps(values.read_ids(column))
         elif name == "cue":
             read[name] = values.read_cues(column)
         elif name == "deck":

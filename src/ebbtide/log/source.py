@@ -60,6 +60,12 @@ class Column:
             place = f"{self.source.name} {self.source.locate(row)}".strip()
             raise InputError(f"{place}{': ' if place else ''}{self.name} {self._quote(row)}{problem}", *option)
 
+    def refuse_gaps(self, read: pl.Series) -> pl.Series:
+        """Return what was read from a column that every row must fill."""
+        if read.has_nulls():
+            self.refuse(read.is_null(), "is missing; every row needs one, so fill it in or remove the row")
+        return read
+
     def _quote(self, row: int) -> str:
         cell = self.values.slice(row, 1)
         text = (cell.cast(pl.String) if cell.dtype == pl.Datetime else cell).to_list()[0]

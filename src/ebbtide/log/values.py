@@ -209,7 +209,7 @@ def _read_decimals(column: Column, *, thousands: bool) -> pl.Series:
     """Read numbers with a decimal point or comma and, if `thousands`, with marks between the thousands."""
     text = read_text(column)
     numbers = text.cast(pl.Float64, strict=False)
-    if numbers.null_count() == text.null_count() and not (thousands and text.str.contains(".", literal=True).any()):
+    if numbers.null_count() == text.null_count() and not (thousands and text.str.contains(r"\.\d{3}").any()):
         return numbers
     text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s'’]", "").str.replace("−", "-")
     text = text.set(text.is_in(NOTHING), None).str.strip_suffix("ms" if thousands else "s")

@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING
 
 from ebbtide.errors import InputError
-from ebbtide.log.extent import check_extent
+from ebbtide.log.extent import DAMAGE, check_extent
 from ebbtide.log.grid import Grid
+from ebbtide.log.number_formats import with_numbers_as_shown
+from ebbtide.log.signatures import ZIP
 
 if TYPE_CHECKING:
     import polars as pl
@@ -13,14 +15,14 @@ if TYPE_CHECKING:
 def workbook_grids(data: bytes, name: str, *, for_people: bool = False) -> list[Grid]:
     """Read every visible sheet that holds anything. Dates come as ISO text, and whole numbers without a point.
 
-    `for_people` spells dates, times and extreme numbers as they are typed, which takes twice as long.
+    `for_people` spells dates, times and numbers as they are typed, which takes twice as long.
     """
     import fastexcel
 
     check_extent(data, name)
     grids = []
     try:
-        book = fastexcel.read_excel(data)
+        book = fastexcel.read_excel(with_numbers_as_shown(data) if for_people and data.startswith(ZIP) else data)
         for title in book.sheet_names:
             sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
             if sheet.visible != "visible":
@@ -33,8 +35,9 @@ def workbook_grids(data: bytes, name: str, *, for_people: bool = False) -> list[
             rows = enumerate(table.fill_null("").iter_rows(), 1)
             if filled := {line: list(row) for line, row in rows if "".join(row).strip()}:
                 grids.append(Grid(list(filled.values()), list(filled), title))
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"{name} cannot be read as a workbook ({str(error).splitlines()[0]}); save it again") from None
+    except (fastexcel.FastExcelError, *DAMAGE) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"{name} cannot be read as a workbook ({reason}); save it again") from None
     return grids
 
 

@@ -42,7 +42,7 @@ def _insert_values(connection: Connection, target: str, rows: pl.DataFrame) -> N
     marks = f"({', '.join('?' * rows.width)})"
     step = _ROWS_PER_INSERT * rows.width
     for batch in rows.iter_slices(_ROWS_AT_ONCE):
-        values = tuple(chain.from_iterable(batch.rows()))
+        values = tuple(chain.from_iterable(zip(*batch, strict=True)))
         for start in range(0, len(values), step):
             part = values[start : start + step]
             connection.exec_driver_sql(

@@ -65,8 +65,5 @@ def _print_cards(cards: "pl.DataFrame", title: str, timezone: str) -> None:
     if "question" in text.columns:
         text = text.drop("item", "cue", "deck")
     last = cards["last"].dt.convert_time_zone(timezone).dt.to_string("%Y-%m-%d %H:%M")
-    figures = zip(cards["p"], cards["answers"], last, strict=True)
-    rows = (
-        [*names, f"{p:.1%}", str(count), time] for names, (p, count, time) in zip(text.rows(), figures, strict=True)
-    )
+    rows = zip(*text, map("{:.1%}".format, cards["p"]), map(str, cards["answers"]), last, strict=True)
     print_table([*text.columns, "recall", "answers", "last seen"], rows, title=title, text_columns=text.width)

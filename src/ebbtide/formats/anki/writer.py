@@ -75,7 +75,7 @@ def _fill(connection: sqlite3.Connection, deck: Deck, now: int) -> None:
     notes = [_note(cards) for cards in by_item.values()]
     kinds = {note.templates: list(note.fields) for note in notes}
     kind_ids = {templates: _stable_id(repr(templates)) for templates in kinds}
-    homes = {card.deck: _home(card.deck, deck.name) for card in deck.cards}
+    homes = {subdeck: _home(subdeck, deck.name) for subdeck in dict.fromkeys(card.deck for card in deck.cards)}
     deck_ids = {home: _stable_id(home) for home in homes.values()}
     note_types = {kind_ids[templates]: _note_type(templates, fields) for templates, fields in kinds.items()}
     schema.create(connection, note_types, {id_: home for home, id_ in deck_ids.items()}, created)
@@ -99,9 +99,7 @@ def _fill(connection: sqlite3.Connection, deck: Deck, now: int) -> None:
                 "insert into cards values (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, '')",
                 (id_, note_id, deck_ids[homes[card.deck]], ordinal, now, *schedule),
             )
-    connection.executemany(
-        f"insert into revlog values (?, ?, 0, ?, ?, ?, {_STARTING_EASE}, ?, ?)", _revlog(log, card_ids)
-    )
+    _insert_reviews(connection, _revlog(log, card_ids))
 
 
 def _note(cards: list[Card]) -> _Note:
@@ -143,36 +141,42 @@ def _stable_id(name: str) -> int:
 
 def _schedules(log: pl.DataFrame, created: int) -> dict[tuple[str, str], _Schedule]:
     """Make an answered card due after the longest gap it has survived since it was last missed, or after a day."""
-    missed = ~pl.col("correct")
-    since_miss = ~missed.cum_max(reverse=True)
-    interval = (pl.col("gap").filter(since_miss).max().fill_null(0) // reviews.DAY_MILLISECONDS).clip(1)
-    rows = log.group_by("item", "cue").agg(
-        due=(pl.col("moment").last() // 1000 - created) // _DAY + interval,
+    missed, row = ~pl.col("correct"), pl.col("row")
+    since_miss = row > pl.when(missed).then(row).otherwise(0).max().over("card")
+    log = log.with_row_index("row", 1).with_columns(survived=pl.when(since_miss).then("gap"))
+    interval = (pl.col("survived").max().fill_null(0) // reviews.DAY_MILLISECONDS).clip(1)
+    rows = log.group_by("card").agg(
+        pl.col("item", "cue").first(),
+        due=(pl.col("moment").max() // 1000 - created) // _DAY + interval,
         interval=interval,
         count=pl.len(),
         lapses=(missed & (pl.col("state") == reviews.REVIEW)).sum(),
     )
     return {
         (item, cue): _Schedule(_REVIEW_CARD, _REVIEW_CARD, due, days, _STARTING_EASE, count, lapses)
-        for item, cue, due, days, count, lapses in rows.iter_rows()
+        for _, item, cue, due, days, count, lapses in rows.iter_rows()
     }
 
 
-def _revlog(log: pl.DataFrame, card_ids: dict[tuple[str, str], int]) -> list[tuple[int, ...]]:
+def _revlog(log: pl.DataFrame, card_ids: dict[tuple[str, str], int]) -> pl.DataFrame:
     ids = pl.DataFrame(
         [(*card, id_) for card, id_ in card_ids.items()], {"item": str, "cue": str, "cid": pl.Int64}, orient="row"
     )
     row, days = pl.int_range(pl.len()), pl.col("gap") // reviews.DAY_MILLISECONDS
-    return (
-        log.join(ids, on=["item", "cue"], maintain_order="left")
-        .select(
-            (pl.col("moment") - row).cum_max() + row,  # a review's id is its millisecond, so ties move up by one
-            "cid",
-            "grade",
-            ivl=days.shift(-1).over("cid").fill_null(1),
-            last_ivl=days.fill_null(0),
-            spent=pl.col("duration_ms").fill_null(0).clip(0, reviews.DAY_MILLISECONDS).round().cast(pl.Int64),
-            type=pl.col("state").replace_strict(_REVIEW_TYPES, return_dtype=pl.Int64),
-        )
-        .rows()
+    return log.join(ids, on=["item", "cue"], maintain_order="left").select(
+        (pl.col("moment") - row).cum_max() + row,  # a review's id is its millisecond, so ties move up by one
+        "cid",
+        "grade",
+        ivl=days.shift(-1).over("cid").fill_null(1),
+        last_ivl=days.fill_null(0),
+        spent=pl.col("duration_ms").fill_null(0).clip(0, reviews.DAY_MILLISECONDS).round().cast(pl.Int64),
+        type=pl.col("state").replace_strict(_REVIEW_TYPES, return_dtype=pl.Int64),
     )
+
+
+def _insert_reviews(connection: sqlite3.Connection, revlog: pl.DataFrame) -> None:
+    """Bind a hundred rows to a statement, which takes half as long as one at a time."""
+    numbers, marks = revlog.to_numpy(order="c"), f"(?, ?, 0, ?, ?, ?, {_STARTING_EASE}, ?, ?)"
+    for start in range(0, len(numbers), 100):
+        rows = numbers[start : start + 100]
+        connection.execute(f"insert into revlog values {', '.join([marks] * len(rows))}", rows.ravel().tolist())
