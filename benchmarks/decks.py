@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from anki.collection import Collection, ImportCsvRequest
 
 import ebbtide
-from benchmarks.anki_file import import_with_anki, write_collection
-from benchmarks.harness import process, race, report
+from benchmarks.anki_file import write_collection
+from benchmarks.harness import race, report
 from ebbtide.formats.writers import write_deck
 from ebbtide.study.grading import AnswerKey
 
@@ -39,19 +39,17 @@ def word_lists(folder: Path) -> None:
         path = write_word_list(folder / "words.txt", cards)
         times = race(partial(ebbtide.read_deck, path), partial(import_text_with_anki, path))
         report(f"read_deck, {cards:,} lines of text", *times, "anki's import")
-    report("ebbtide preview, 200 lines", *race(process("-m", "ebbtide", "preview", write_word_list(path, 200))))
 
 
 def packages(folder: Path) -> None:
     for cards in 1_000, 100_000:
         path = write_collection(folder / "deck.apkg", cards, 10 * cards)
-        contenders = (partial(read, path) for read in (ebbtide.read_deck, ebbtide.read_log, import_with_anki))
-        deck, history, anki = race(*contenders, rounds=2)
+        deck, history = race(partial(ebbtide.read_deck, path), partial(ebbtide.read_log, path), rounds=2)
         size = f"{cards:,} cards, {10 * cards:,} reviews"
-        report(f"read_deck, {size}", deck, anki, "anki's import")
+        report(f"read_deck, {size}", deck)
         report(f"read_log, {size}", history)
         write = partial(write_deck, ebbtide.read_deck(path), folder / "out.apkg")
-        report(f"write .apkg, {size}", *race(write, rounds=1))
+        report(f"write .apkg, {size}", *race(write, seconds=0.5, rounds=1))
 
 
 def grading(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Time the store: importing, opening a long history, answering, browsing and backing up.
+"""Time the store: opening a long history, answering, browsing and backing up.
 
 Name parts to run only those, as in `python -m benchmarks.store answering`.
 """
@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import text
 
-from benchmarks.harness import process, race, report
+from benchmarks.harness import race, report
 from benchmarks.workloads import simulated_log
 from ebbtide.formats.decks import read_deck_text
 from ebbtide.store.backup import restore_backup, write_backup
@@ -41,20 +41,6 @@ def give_history(store: Store, learner: str, answers: int) -> None:
 def each(*works: Callable[[], object]) -> list[float]:
     """Time work that is too quick to time once."""
     return [time / REPEATS for time in race(*(lambda work=work: [work() for _ in range(REPEATS)] for work in works))]
-
-
-def importing(kind: str, new_database: NewDatabase, folder: Path) -> None:
-    from benchmarks.anki_file import write_collection
-
-    for cards in (10_000, 100_000):
-        file = folder / f"{cards}.apkg"
-        if not file.exists():
-            write_collection(file, cards, reviews=10 * cards)
-        ours, anki = race(
-            lambda file=file: process("-m", "ebbtide", "import", file, "--db", new_database())(),
-            process("-c", f"from benchmarks.anki_file import *; import_with_anki({str(file)!r})"),
-        )
-        report(f"{kind}: `ebbtide import`, {cards:,} cards, {10 * cards:,} reviews", ours, anki, "anki")
 
 
 def opening(kind: str, new_database: NewDatabase, folder: Path) -> None:
@@ -115,7 +101,9 @@ def backing_up(kind: str, new_database: NewDatabase, folder: Path) -> None:
     with Store(new_database()) as store:
         give_history(store, "ana", 500_000)
         store.decks.add("ana", word_list(20_000))
-        saving, restoring = race(lambda: write_backup(store, file), lambda: restore_backup(store, file, overwrite=True))
+        saving, restoring = race(
+            lambda: write_backup(store, file), lambda: restore_backup(store, file, overwrite=True), rounds=1
+        )
     report(f"{kind}: back up 20,000 cards and 500,000 answers", saving)
     report(f"{kind}: restore them", restoring)
 
@@ -131,7 +119,7 @@ def databases(folder: Path) -> Iterator[dict[str, NewDatabase]]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (importing, opening, answering, browsing, backing_up)}
+    parts = {part.__name__: part for part in (opening, answering, browsing, backing_up)}
     with TemporaryDirectory() as folder, databases(Path(folder)) as kinds:
         for name, kind in itertools.product(sys.argv[1:] or parts, kinds):
             parts[name](kind, kinds[kind], Path(folder))

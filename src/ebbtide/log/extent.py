@@ -15,7 +15,7 @@ from ebbtide.log.signatures import ZIP
 MAX_CELLS = 20_000_000
 MAX_UNPACKED_BYTES = 2**30
 
-DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, SyntaxError, RuntimeError, EOFError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, SyntaxError, LookupError, RuntimeError, EOFError)
 """What a damaged workbook makes the ZIP and XML libraries raise."""
 
 _SHEET = re.compile(r"worksheets/[^/]+$", re.IGNORECASE)

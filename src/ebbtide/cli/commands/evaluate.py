@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ebbtide.cli.console import print_json, print_table, printable, progress_bar, warn
-from ebbtide.cli.options import Cluster, Json, LogPath, check_target, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath
+from ebbtide.cli.paths import check_target, find_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions

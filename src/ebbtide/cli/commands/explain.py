@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import typer
 
 from ebbtide.cli.console import counted, print_json, print_table, printable
-from ebbtide.cli.options import At, Json, LogPath, ModelName, open_log
+from ebbtide.cli.options import At, Json, LogPath, ModelName
+from ebbtide.cli.paths import open_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
-from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, check_file, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName
+from ebbtide.cli.paths import check_file, find_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.cli.store_options import stored_answers
 from ebbtide.errors import InputError

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ebbtide.cli.console import counted, print_json, printable, progress_bar, warn
-from ebbtide.cli.options import Json, ModelName, open_log
+from ebbtide.cli.options import Json, ModelName
+from ebbtide.cli.paths import open_log
 from ebbtide.cli.reading import with_deck_options, with_log_options
 from ebbtide.cli.store_options import Db, LearnerId, describe_import
 from ebbtide.log.options import ReadOptions

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ebbtide.cli.console import print_file, progress_bar, warn
-from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput, find_log
+from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput
+from ebbtide.cli.paths import find_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.log.options import ReadOptions
 

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import typer
 
 from ebbtide.cli.console import print_json, print_table, warn
-from ebbtide.cli.options import At, Json, LogPath, ModelName, TableOutput, open_log
+from ebbtide.cli.options import At, Json, LogPath, ModelName, TableOutput
+from ebbtide.cli.paths import open_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.log.options import ReadOptions
 

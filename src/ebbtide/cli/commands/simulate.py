@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ebbtide.cli.console import print_json, print_table, progress_bar, warn
-from ebbtide.cli.options import Json, ModelName, check_target
+from ebbtide.cli.options import Json, ModelName
+from ebbtide.cli.paths import check_target
 
 if TYPE_CHECKING:
     from ebbtide.simulation.results import Comparison

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ebbtide.cli.console import print_json, progress_bar, warn
-from ebbtide.cli.options import Json, check_file, open_log
+from ebbtide.cli.options import Json
+from ebbtide.cli.paths import check_file, open_log
 from ebbtide.cli.reading import with_log_options
 from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions
