@@ -31,7 +31,7 @@ def process(*arguments: object) -> Callable[[], object]:
 
 def duration(seconds: float) -> str:
     """Write a time to three figures."""
-    unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= pair[1])
+    unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= 0.9995 * pair[1])
     return f"{seconds / (size or 1e-9):.3g} {unit}" if seconds < 1000 else f"{seconds:.0f} s"
 
 

@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 import zlib
+from functools import lru_cache
 from xml.parsers import expat
 
 from ebbtide.errors import InputError
@@ -52,10 +53,12 @@ class _Extent:
         self.row = self.column = self.height = self.width = 0
 
     def visit(self, tag: str, attributes: dict[str, str]) -> None:
-        tag, address = tag.rpartition(":")[2], attributes.get("r", "")
+        if ":" in tag:
+            tag = tag.rpartition(":")[2]
         if tag == "row":
-            self.row, self.column = _row_of(address) or self.row + 1, 0
+            self.row, self.column = _row_of(attributes.get("r", "")) or self.row + 1, 0
         elif tag == "c":
+            address = attributes.get("r", "")
             letters = address.rstrip("0123456789")
             self.row = _row_of(address[len(letters) :]) or self.row
             self.column = _column_of(letters[:8]) or self.column + 1
@@ -68,10 +71,12 @@ class _Extent:
                 )
 
 
+@lru_cache(maxsize=1)
 def _row_of(digits: str) -> int:
     return int(digits.lstrip("0")[:12] or 0) if digits.isdecimal() else 0
 
 
+@lru_cache(maxsize=2048)
 def _column_of(letters: str) -> int:
     number = 0
     for letter in letters.upper():
