@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -7,7 +8,8 @@ from ebbtide import Session
 from ebbtide.errors import InputError
 from ebbtide.store.schema import events
 from ebbtide.store.study import Asked
-from tests.store.samples import START, deck_of, recall_of, replayed
+from ebbtide.study.deck import Deck
+from tests.store.samples import CLOZE, START, deck_of, recall_of, replayed
 
 DOG = Asked("perro", "forward", "recall")
 
@@ -104,3 +106,10 @@ def test_settings_are_checked_and_kept(local):
     settings = local.study.configure("ana", zone="Europe/Paris")
     assert local.study.settings("ana") == settings
     assert (settings.formats, settings.minutes) == (("recall",), 20)
+
+
+def test_a_chosen_direction_does_not_hide_the_clozes_of_a_later_deck(local):
+    local.study.configure("ana", cues=["backward"])
+    local.decks.add("ana", Deck("mixed", [replace(CLOZE, suspended=False), *deck_of().cards]))
+    cards = local.study.view("ana", lambda session: session.syllabus.cards)
+    assert {card.cue for card in cards} == {"backward", "cloze1"}

@@ -1,6 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
+import pytest
+
 from ebbtide.study.deck import Card
 from ebbtide.study.practice import draw_paper
 from ebbtide.study.questions import Examiner
@@ -25,3 +27,10 @@ def test_each_fact_comes_up_once_and_formats_share_the_paper():
 def test_suspended_cards_are_left_out():
     cards = [FORWARD[0], *(replace(card, suspended=True) for card in FORWARD[1:])]
     assert [question.item for question in draw_paper(EXAMINER, cards)] == ["0"]
+
+
+@pytest.mark.parametrize("answer", ["a very long definition " * 4, r"\(x^2\) and "])
+def test_an_answer_that_is_unfair_to_type_is_typed_only_if_no_other_format_is_allowed(answer):
+    cards = [Card(str(n), f"term {n}", f"{answer}{n}") for n in range(9)]
+    for formats, expected in ((["recall", "choice"], "choice"), (["recall"], "recall")):
+        assert {question.format for question in draw_paper(Examiner(cards), cards, formats=formats)} == {expected}

@@ -43,6 +43,11 @@ class Card:
         """The text that a response is graded against."""
         return self.answer if self.typed is None else self.typed
 
+    @property
+    def is_cloze(self) -> bool:
+        """Whether it asks for a gap in a text. Anki's gaps have the cues `cloze1`, `cloze2` and so on."""
+        return self.cue.startswith("cloze")
+
 
 class Side(NamedTuple):
     """One face of a card, in the three forms that `Card` keeps."""

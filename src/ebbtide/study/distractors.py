@@ -52,7 +52,7 @@ class Distractors:
 
     def _candidates(self, card: Card) -> Iterator[tuple[float, Card]]:
         """Yield a sample of the cards asked the same way, the most plausible first."""
-        shapes, own = self._pools.get(_direction(card.cue), {}), _shape(card.expected)
+        shapes, own = self._pools.get(_direction(card), {}), _shape(card.expected)
         rng = Random(card.item)  # the card's own, so that it does not matter who asks first
         for shape in sorted(shapes, key=lambda shape: shape != own):
             sample = rng.sample(shapes[shape], min(len(shapes[shape]), _CANDIDATES))
@@ -63,15 +63,14 @@ class Distractors:
     def _pools(self) -> dict[str, dict[str, list[Card]]]:
         """Group one card for each distinct answer by direction, then by shape."""
         pools: dict[str, dict[str, list[Card]]] = defaultdict(lambda: defaultdict(list))
-        for (cue, answer), card in {(card.cue, card.expected): card for card in self._cards}.items():
+        for (_, answer), card in {(card.cue, card.expected): card for card in self._cards}.items():
             if answer:
-                pools[_direction(cue)][_shape(answer)].append(card)
+                pools[_direction(card)][_shape(answer)].append(card)
         return pools
 
 
-def _direction(cue: str) -> str:
-    """Count the gaps of Anki's clozes, `cloze1`, `cloze2` and so on, as one way of asking."""
-    return "cloze" if cue.startswith("cloze") else cue
+def _direction(card: Card) -> str:
+    return "cloze" if card.is_cloze else card.cue
 
 
 def _shape(answer: str) -> str:

@@ -8,7 +8,7 @@ from random import Random
 from ebbtide.errors import InputError
 from ebbtide.log.formats import Format
 from ebbtide.study.deck import Card
-from ebbtide.study.questions import Askable, Examiner, Question
+from ebbtide.study.questions import Askable, Examiner, Question, is_typable
 
 PAPER_FORMATS: tuple[Askable, ...] = ("recall", "choice", "true_false")
 
@@ -21,7 +21,7 @@ def draw_paper(
     formats: Collection[Format] = PAPER_FORMATS,
     seed: int = 0,
 ) -> tuple[Question, ...]:
-    """Draw up to `size` questions, shared evenly among the formats.
+    """Draw up to `size` questions, shared evenly among the formats. A long answer is typed only if it must be.
 
     Cards are drawn at random and not by weakness, so that the score estimates the exam's. A fact comes up once at
     most, as its siblings would give it away. No prediction is made: each question's `p` is NaN.
@@ -34,7 +34,11 @@ def draw_paper(
         if card.expected and not card.suspended:
             facts.setdefault(card.item, []).append(card)
     drawn = rng.sample(list(facts.values()), min(size, len(facts)))
-    return tuple(
-        examiner.ask(rng.choice(siblings), nan, formats=[kind], rng=rng)
-        for siblings, kind in zip(drawn, cycle(sorted(formats)))
-    )
+    untyped = [kind for kind in formats if kind != "recall"] or formats
+    paper = []
+    for siblings, kind in zip(drawn, cycle(sorted(formats))):
+        card = rng.choice(siblings)
+        paper.append(
+            examiner.ask(card, nan, formats=[kind] if kind in untyped or is_typable(card) else untyped, rng=rng)
+        )
+    return tuple(paper)

@@ -95,6 +95,11 @@ class Judgement:
         return self.grade > _AGAIN
 
 
+def is_typable(card: Card) -> bool:
+    """Tell whether it is fair to have an answer typed: it is short, and not written in TeX."""
+    return len(card.expected) <= _LONGEST_TYPED and not _TEX.search(card.expected)
+
+
 def rank_formats(card: Card, p: float, allowed: Collection[Format], *, new: bool = False) -> list[Format]:
     """Order the allowed formats by how well they suit a card that is recalled with chance `p`.
 
@@ -104,7 +109,7 @@ def rank_formats(card: Card, p: float, allowed: Collection[Format], *, new: bool
     if new:
         # True or false would too often make a wrong pairing the first one that is seen.
         p = _RECALL_NEEDED["choice"]
-    unaided = ("recall", "self_graded") if len(card.expected) <= _LONGEST_TYPED else ("self_graded", "recall")
+    unaided = ("recall", "self_graded") if is_typable(card) else ("self_graded", "recall")
     formats: list[Format] = [kind for kind in ASKABLE if kind in allowed]
     last = "recall" if _TEX.search(card.expected) else None
     return sorted(

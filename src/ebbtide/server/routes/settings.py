@@ -27,7 +27,7 @@ class Choices(Form):
 
 
 class Chosen(Choices, extra="ignore", json_schema_serialization_defaults_required=True):
-    """A learner's settings, and the cues that their cards have."""
+    """A learner's settings, and the cues that they can choose among. Cloze cards are always asked."""
 
     available_cues: list[str]
 
@@ -47,7 +47,7 @@ def change_settings(store: TheStore, learner: Learner, choices: Choices) -> Chos
 
 def _chosen(session: Session) -> Chosen:
     settings = session.settings
-    cues = dict.fromkeys(card.cue for deck in session.syllabus.decks for card in deck.cards)
+    cues = dict.fromkeys(card.cue for deck in session.syllabus.decks for card in deck.cards if not card.is_cloze)
     available = list(dict.fromkeys(["forward", "backward", *cues, *(settings.cues or ())]))
     filled_in = {"formats": settings.formats or ASKABLE, "available_cues": available}
     return Chosen.model_validate(settings.to_json() | filled_in)
