@@ -17,10 +17,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
+from sqlalchemy import delete
 
 from benchmarks.harness import report
 from benchmarks.load import Crowd
 from ebbtide.formats.decks import read_deck_text
+from ebbtide.store.schema import keys
 from ebbtide.store.store import Store
 from tests.databases import Postgres
 from tests.servers import running, serving
@@ -67,6 +69,11 @@ def throughput(name, db, spare_db, learners):
         delays = crowd.paced(ours / 2, ROUNDS * SECONDS)
         for percentile in (50, 99):
             report(f"{name}: p{percentile} at {ours / 2:,.0f}/s", np.percentile(delays, percentile))
+        with Store(db) as store:
+            crowd.key, _ = store.keys.create()
+            keyed = median(crowd.flat_out(SECONDS) for _ in range(3))
+            store.database.rows(delete(keys))  # or the next server would ask for one
+        print(f"{name}: with a key to check {keyed:,.0f}/s")
         for size in HISTORIES:
             veteran = Crowd(server.url, [f"veteran{size}"], MEANINGS)
             veteran.arrive()

@@ -6,12 +6,12 @@ from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import unquote
 
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ebbtide.server.errors import failure
+from ebbtide.server.threads import in_thread
 from ebbtide.store.errors import UnavailableError
 from ebbtide.store.keys import Key, Keys
 
@@ -95,7 +95,7 @@ class Guard:
             secret = cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
         if not secret:
             raise HTTPException(401, "this server needs a key; send it as Authorization: Bearer KEY")
-        return await run_in_threadpool(valid_key, self.keys, secret.strip())
+        return await in_thread(valid_key, self.keys, secret.strip())
 
 
 def valid_key(keys: Keys, secret: str) -> Key:

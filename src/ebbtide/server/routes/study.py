@@ -1,7 +1,5 @@
 """Studying stored decks. `deck` is a deck's id; without it, all of the learner's decks are studied together."""
 
-from asyncio import get_running_loop
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,6 +9,7 @@ from pydantic import Field
 from ebbtide.server.inputs import At, Learner, Moment, Text, TheStore
 from ebbtide.server.metrics import ANSWERS
 from ebbtide.server.shapes import Faces, Marking, PutQuestion, Reply
+from ebbtide.server.threads import in_thread
 from ebbtide.store.store import Store
 from ebbtide.study.forecast import MAX_DAYS, Forecast
 from ebbtide.study.questions import Question
@@ -18,8 +17,6 @@ from ebbtide.study.reasons import Today
 from ebbtide.study.session import Session
 
 router = APIRouter(prefix="/v1/learners/{learner}", tags=["study"])
-
-_RESPONDERS = ThreadPoolExecutor(40)  # as many as other routes have, so that a few which wait on a lock stall no one
 
 
 class TimedReply(Reply):
@@ -68,7 +65,7 @@ class MinutesNeeded:
 async def respond(learner: Learner, reply: TimedReply, request: Request) -> Turn:
     """Grade a response, store it, and choose the next question."""
     # The busiest route. FastAPI's dependencies, and its two trips to a thread, would cost as much as the work itself.
-    return await get_running_loop().run_in_executor(_RESPONDERS, _respond, request.app.state.store, learner, reply)
+    return await in_thread(_respond, request.app.state.store, learner, reply)
 
 
 def _respond(store: Store, learner: str, reply: TimedReply) -> Turn:
