@@ -14,11 +14,11 @@ def answers(seed, learners=40, each=100):
     group = np.repeat(np.arange(learners), each)
     known = rng.normal(1, 1, len(group))
     correct = rng.random(len(group)) < special.expit(known + rng.normal(0, 0.8, learners)[group])
-    return Scored(correct, group, special.expit([known, known + rng.normal(0.5, 1, len(group))]))
+    return Scored.of(correct, group, special.expit([known, known + rng.normal(0.5, 1, len(group))]))
 
 
 def compare(scored):
-    return comparison(["true", "rough"], Sums.of(scored), {})
+    return comparison(["true", "rough"], Sums.of(scored, np.arange(len(scored.correct))), {})
 
 
 def exact_auc(p, correct):
@@ -64,7 +64,7 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
 def test_calibration_measures_a_known_bias():
     rng = np.random.default_rng(3)
     p = rng.uniform(0.2, 0.8, 200_000)
-    found = compare(Scored(rng.random(len(p)) < p, rng.integers(64, size=len(p)), np.stack([p, p + 0.1])))
+    found = compare(Scored.of(rng.random(len(p)) < p, rng.integers(64, size=len(p)), np.stack([p, p + 0.1])))
     assert found.scores["true"].calibration_error.value < 0.005
     assert found.scores["rough"].calibration_error.value == pytest.approx(0.1, abs=0.005)
     assert [band.predicted - band.observed.value for band in found.calibration["rough"]] == pytest.approx(
@@ -73,7 +73,7 @@ def test_calibration_measures_a_known_bias():
 
 
 def test_a_figure_that_does_not_exist_is_none_and_certainty_costs_a_finite_loss():
-    found = compare(Scored(np.ones(4, bool), np.arange(4) % 2, np.array([[1.0] * 4, [0.0] * 4])))
+    found = compare(Scored.of(np.ones(4, bool), np.arange(4) % 2, np.array([[1.0] * 4, [0.0] * 4])))
     assert found.scores["true"].auc.value is None
     assert found.scores["rough"].log_loss.value == pytest.approx(-np.log(1e-4))
     assert found.scores["rough"].log_loss.low is None

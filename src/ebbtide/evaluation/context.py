@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ebbtide.compiled import kernel
 from ebbtide.fitting.shards import GOLDEN_RATIO
 from ebbtide.log.formats import FORMATS
 from ebbtide.models.contract import Floats
@@ -88,10 +89,7 @@ class Context:
     @cached_property
     def previous(self) -> Numbers:
         """The card's row before this one; its first row points to itself."""
-        rows, previous = self.by_card, np.arange(len(self.card))
-        repeats = np.flatnonzero(np.diff(self.card[rows]) == 0)
-        previous[rows[repeats + 1]] = rows[repeats]
-        return previous
+        return _earlier(self.card)[0]
 
     @cached_property
     def gap(self) -> Floats:
@@ -102,7 +100,7 @@ class Context:
     @cached_property
     def day(self) -> Numbers:
         """The study day. A log has no time zone, so each learner's day turns in their quietest stretch of hours."""
-        hours = (self.block.answers["time"] // _HOUR).astype(np.int64)
+        hours = np.floor(self.block.answers["time"] / _HOUR).astype(np.int64)
         busy = np.bincount(self.learner * 24 + hours % 24, minlength=24 * len(self.block.learners)).reshape(-1, 24)
         nearby = sum(np.roll(busy, shift, axis=1) / 2 ** abs(shift - 0.5) for shift in range(-3, 5))
         return np.asarray((hours - np.argmin(nearby, axis=1)[self.learner]) // 24)
@@ -127,12 +125,25 @@ class Context:
 
     def levels(self) -> NDArray[np.uint8]:
         """Give each answer's level in each of the `BREAKDOWNS`. Past trials count all of an item's cues."""
-        items = self.block.learners["first_card"][self.learner] + self.item
-        rows, past_trials = np.argsort(items, kind="stable"), np.empty_like(items)
-        past_trials[rows] = np.arange(len(rows)) - np.searchsorted(items[rows], items[rows])
+        past_trials = _earlier(self.block.learners["first_card"][self.learner] + self.item)[1]
         levels = (
             self.block.answers["format"],
             np.digitize(self.gap, list(_GAPS.values())) - 1,
             np.digitize(past_trials, list(_PAST_TRIALS.values())) - 1,
         )
         return np.stack(levels).astype(np.uint8)
+
+
+def _earlier(keys: Numbers) -> tuple[Numbers, Numbers]:
+    """Find for each row the last one before it with the same key, or else itself, and how many such there are."""
+    previous, counts = np.arange(len(keys)), np.zeros(len(keys), np.int64)
+    _look_back(keys, np.full(keys.max() + 1, -1), previous, counts)
+    return previous, counts
+
+
+@kernel
+def _look_back(keys: Numbers, latest: Numbers, previous: Numbers, counts: Numbers) -> None:
+    for row, key in enumerate(keys):
+        if latest[key] >= 0:
+            previous[row], counts[row] = latest[key], counts[latest[key]] + 1
+        latest[key] = row

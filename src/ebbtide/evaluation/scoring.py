@@ -42,9 +42,9 @@ class Scorer:
             p = [*(everywhere[rows] for everywhere in predictions), np.full(rows.sum(), mean)]
             if self.peer and name == "reviews":
                 p.append(self.peer.predict(context, self.fold.training(context), rows))
-            scored = Scored(context.correct[rows], groups[rows], np.stack(p))
-            totals[name,] = Sums.of(scored)
+            scored = Scored.of(context.correct[rows], groups[rows], np.stack(p))
+            totals[name,] = Sums.of(scored, np.arange(rows.sum()))
             for (by, labels), level in zip(BREAKDOWNS.items(), levels[:, rows], strict=True):
                 for present in np.unique(level):
-                    totals[name, by, labels[present]] = Sums.of(scored.take(np.flatnonzero(level == present)))
+                    totals[name, by, labels[present]] = Sums.of(scored, np.flatnonzero(level == present))
         return totals

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ebbtide.compiled import kernel
 from ebbtide.models.contract import Floats
 
 GROUPS = 64
@@ -14,7 +15,7 @@ GROUPS = 64
 _FINE_BINS, _COARSE_BINS = 4096, 64
 _SUREST = 1e-4  # log loss takes no prediction as nearer than this to 0 or 1, so that one answer cannot decide it
 
-
+_Counts = NDArray[np.int64]
 Name = TypeVar("Name")
 Addable = TypeVar("Addable", bound=Any)
 
@@ -27,15 +28,19 @@ class Totals(dict[Name, Addable]):
 
 
 class Scored(NamedTuple):
-    """Answers with each model's predictions of them."""
+    """Answers, with each model's prediction of them, its fine bin and its log loss: a row for each model."""
 
     correct: NDArray[np.bool_]
-    group: NDArray[np.integer]
-    p: Floats  # model, answer
+    group: NDArray[np.int64]
+    p: Floats
+    bins: NDArray[np.intp]
+    loss: Floats
 
-    def take(self, rows: NDArray[np.integer]) -> "Scored":
-        """Keep some of the answers."""
-        return Scored(self.correct[rows], self.group[rows], self.p[:, rows])
+    @classmethod
+    def of(cls, correct: NDArray[np.bool_], group: NDArray[np.int64], p: Floats) -> Self:
+        """Score some predictions."""
+        loss = -np.log(np.clip(np.where(correct, p, 1 - p), _SUREST, 1 - _SUREST))
+        return cls(correct, group, p, _fine_bin(p), loss)
 
 
 @dataclass(frozen=True)
@@ -49,34 +54,39 @@ class Sums:
         loss: Sums of the log loss by group and model.
     """
 
-    fine: NDArray[np.int64]
-    counts: NDArray[np.int64]
+    fine: _Counts
+    counts: _Counts
     predicted: Floats
     loss: Floats
 
     @classmethod
-    def of(cls, scored: Scored) -> Self:
-        """Add up some answers."""
-        fine, counts, predicted, loss = zip(*(_add_up(scored.correct, scored.group, p) for p in scored.p), strict=True)
-        return cls(np.stack(fine), np.stack(counts, axis=1), np.stack(predicted, axis=1), np.stack(loss, axis=1))
+    def of(cls, scored: Scored, rows: NDArray[np.intp]) -> Self:
+        """Add up some of the answers."""
+        models = len(scored.p)
+        fine, counts = (
+            np.zeros((models, 2, _FINE_BINS), np.int64),
+            np.zeros((GROUPS, models, 2, _COARSE_BINS), np.int64),
+        )
+        sums = fine, counts, np.zeros((GROUPS, models, _COARSE_BINS)), np.zeros((GROUPS, models))
+        _add_up(scored, rows, *sums)
+        return cls(*sums)
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-def _add_up(correct: NDArray[np.bool_], group: NDArray[np.integer], p: Floats) -> tuple[NDArray[np.number], ...]:
-    fine = _fine_bin(p)
-    coarse = fine // (_FINE_BINS // _COARSE_BINS)
-    group = group.astype(np.intp)
-    loss = -np.log(np.clip(np.where(correct, p, 1 - p), _SUREST, 1 - _SUREST))
-    return (
-        np.bincount(correct * _FINE_BINS + fine, minlength=2 * _FINE_BINS).reshape(2, -1),
-        np.bincount((group * 2 + correct) * _COARSE_BINS + coarse, None, GROUPS * 2 * _COARSE_BINS).reshape(
-            GROUPS, 2, -1
-        ),
-        np.bincount(group * _COARSE_BINS + coarse, p, GROUPS * _COARSE_BINS).reshape(GROUPS, -1),
-        np.bincount(group, loss, GROUPS),
-    )
+@kernel
+def _add_up(
+    scored: Scored, rows: NDArray[np.intp], fine: _Counts, counts: _Counts, predicted: Floats, loss: Floats
+) -> None:
+    for model in range(len(scored.p)):
+        for row in rows:
+            group, correct, place = scored.group[row], int(scored.correct[row]), scored.bins[model, row]
+            coarse = place // (_FINE_BINS // _COARSE_BINS)
+            fine[model, correct, place] += 1
+            counts[group, model, correct, coarse] += 1
+            predicted[group, model, coarse] += scored.p[model, row]
+            loss[group, model] += scored.loss[model, row]
 
 
 def _fine_bin(p: Floats) -> NDArray[np.intp]:

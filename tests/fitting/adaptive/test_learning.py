@@ -96,6 +96,18 @@ def test_items_that_are_not_shared_get_no_difficulty(cohort):
     assert ebbtide.fit(private, force=True).difficulty == SHIPPED.difficulty == {}
 
 
+def test_among_too_many_items_those_that_most_learners_share_get_a_difficulty(cohort, monkeypatch):
+    monkeypatch.setattr("ebbtide.fitting.adaptive.difficulty.MOST_ITEMS", 5)
+    log = cohort.head(1500)
+    team = pl.col("learner").rank("dense") // 4
+    log = log.with_columns(
+        item=pl.when(pl.col("item").cast(int) % 11 < 2).then("item").otherwise(pl.format("{}/{}", team, "item"))
+    )
+    learned = ebbtide.fit(log, force=True).difficulty
+    assert len(learned) == 5
+    assert {"0", "1", "11"} <= learned.keys()
+
+
 def test_a_fit_does_not_depend_on_how_learners_are_divided(cohort, monkeypatch):
     whole = ebbtide.fit(log := cohort.head(1500), force=True)
     monkeypatch.setattr("ebbtide.models.encoding.BLOCK_SIZE", 400)

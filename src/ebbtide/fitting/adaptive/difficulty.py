@@ -14,6 +14,8 @@ from ebbtide.models.model import Model
 
 FEWEST_LEARNERS = 3
 """With fewer, an item's difficulty cannot be told from one person's luck with it."""
+MOST_ITEMS = 2_000_000
+"""To bound memory, sums are kept for no more: those that the most learners have answered so far."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,10 @@ class _ItemSums:
         return _ItemSums((both.merged(),)) if sum(map(len, both.parts)) > 3 * len(both.parts[0]) else both
 
     def merged(self) -> pl.DataFrame:
-        return pl.concat(self.parts).group_by("item", maintain_order=True).sum()
+        items = pl.concat(self.parts).group_by("item", maintain_order=True).sum()
+        if len(items) > MOST_ITEMS:
+            return items.sort("learners", descending=True, maintain_order=True).head(MOST_ITEMS)
+        return items
 
 
 def with_difficulty(model: Model, start: Model, shards: Shards, share: float) -> Model:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,8 +21,14 @@ from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import Histories
 from ebbtide.models.model import FitSummary, Model
 
-_ROUNDS = 24
-_ROUNDS_BETWEEN_DIFFICULTIES = 8
+
+class _Schedule(NamedTuple):
+    rounds: int
+    difficulties_at: tuple[int, ...]  # the rounds that begin with a step on the difficulties; one more comes last
+    pace: float
+
+
+_FROM_THE_START, _FROM_AN_EARLIER_FIT = _Schedule(24, (1, 9, 17), 1.0), _Schedule(12, (1,), 0.6)
 _RATE, _PRIOR_RATE = 0.01, 0.25
 
 # The cost of leaving the starting values, against the summed log loss; so a small log moves them little.
@@ -48,17 +54,18 @@ def tune(job: Job) -> Model:
     """Descend from the guess in rounds, each of which needs only sums over blocks of learners."""
     model, sample, start = job.guess, job.shards.sample(_SAMPLE), _free(job.start.parameters)
     values, descents = _free(model.parameters), [Adam(momentum=0.75, memory=0.95, negligible=0.3) for _ in start]
-    paces = [(_RATE, _STIFFNESS)] * (len(start) - 1) + [(_PRIOR_RATE, _PRIOR_STIFFNESS)]
+    rates = [(_RATE, _STIFFNESS)] * (len(start) - 1) + [(_PRIOR_RATE, _PRIOR_STIFFNESS)]
+    rounds, difficulties_at, pace = _FROM_THE_START if job.guess is job.start else _FROM_AN_EARLIER_FIT
     with threadpool_limits(1):  # blocks already have a thread each
-        for done in range(_ROUNDS):
-            job.progress("Fitting adaptive", done, _ROUNDS)
-            if done % _ROUNDS_BETWEEN_DIFFICULTIES == 1:
+        for done in range(rounds):
+            job.progress("Fitting adaptive", done, rounds)
+            if done in difficulties_at:
                 model = with_difficulty(model, job.start, job.shards, job.share)
             slopes = sample.total(partial(_block_slopes, model, job.share)).arrays
             for value, origin, slope, descent, (rate, stiffness) in zip(
-                values, start, slopes, descents, paces, strict=True
+                values, start, slopes, descents, rates, strict=True
             ):
-                value += rate * (1 - done / _ROUNDS) ** 0.5 * descent.step(slope + stiffness * (value - origin))
+                value += pace * rate * (1 - done / rounds) ** 0.5 * descent.step(slope + stiffness * (value - origin))
             layers = (layer.astype(np.float32) for layer in values[:-1])
             model = replace(model, parameters=AdaptiveParameters._make([*layers, bound_prior(values[-1])]))
     model = with_difficulty(model, job.start, job.shards, job.share)
@@ -71,7 +78,7 @@ def _free(parameters: AdaptiveParameters) -> list[Floats]:
 
 
 def _block_slopes(model: Model, share: float, block: Histories) -> _Slopes:
-    scored, block = scored_rows(block, 0, share), _shortened(block)
+    scored, block = scored_rows(block, 0, share), _shortened(block, share)
     steps, layers = trace(model, block, np.zeros(len(block.answers), STEP)), model.parameters[:-1]
     weights, sums = Weights.of(steps, scored[: len(steps)]), [np.zeros(layer.shape) for layer in layers]
     repeats = np.flatnonzero(weights.ahead)
@@ -84,9 +91,9 @@ def _block_slopes(model: Model, share: float, block: Histories) -> _Slopes:
     return _Slopes((*sums, free_slopes(of_prior, model.parameters.prior)))
 
 
-def _shortened(block: Histories) -> Histories:
-    """Leave out the end of any very long history."""
+def _shortened(block: Histories, share: float) -> Histories:
+    """Leave out what lies past the share of each history, and the end of any very long one."""
     learners = block.learners.copy()
-    learners["answers"] = np.minimum(learners["answers"], _LONGEST_HISTORY)
+    learners["answers"] = np.minimum(share * learners["answers"], _LONGEST_HISTORY)
     end = learners["first_answer"][-1] + learners["answers"][-1]
     return replace(block, learners=learners, answers=block.answers[:end])
