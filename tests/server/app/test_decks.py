@@ -157,3 +157,17 @@ def test_the_expected_score_shares_the_day_with_other_decks(study, store):
     assert shown == pytest.approx(shared.if_kept.mean, abs=0.03)
     assert shown < alone.if_kept.mean - 0.05
     expect(page.get_by_text("Minutes a day for all your decks")).to_be_visible()
+
+
+def test_pasted_cards_need_a_name_and_leave_other_decks_alone(visit, store):
+    page = visit()
+    for name, cards in (("Spanish", "dog\tperro\ncat\tgato"), ("French", "dog\tchien\ncat\tchat")):
+        page.goto(page.url.partition("#")[0] + "#/add")
+        expect(page.get_by_role("heading", name="Add a deck")).to_be_visible()
+        page.get_by_label("Paste your cards").fill(cards)
+        page.get_by_role("button", name="Add 2 cards").click()
+        expect(page.get_by_label("Deck name")).to_be_focused()
+        page.keyboard.type(name)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    assert [store.decks.read("me", deck.id).cards[0].answer for deck in store.decks.all("me")] == ["perro", "chien"]

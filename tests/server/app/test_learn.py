@@ -143,6 +143,14 @@ def test_a_card_is_corrected_without_leaving_learn(study, store, logged):
     assert logged() == [False]
 
 
+def test_a_flashcard_is_suspended_without_leaving_learn(study, logged):
+    page = study(WORDS, formats=["self_graded"])
+    page.get_by_role("button", name="Edit card").click()
+    page.get_by_role("button", name="Suspend").click()
+    expect(page.locator(".prompt")).to_have_text("dog")
+    assert logged() == []
+
+
 def test_turning_the_cards_round_within_learn_keeps_the_cloze_cards(study, store, logged):
     cloze = Card("2", "A spider has [...] legs", "eight", "cloze1")
     page = study(Deck("Words", [*word_pair("1", "coffee", "café"), cloze]), formats=["recall"])

@@ -23,8 +23,9 @@ export function tools(sitting, stage) {
     fill(reason, why).className = "notice";
     stage.querySelector("[data-focus]").focus({ preventScroll: true });
   };
+  const answer = turn?.feedback.answer ?? question?.answer; // A flashcard comes with its answer.
   const edit = () =>
-    editCard(question.deck, { ...question, question: question.prompt, answer: turn.feedback.answer }, async () => {
+    editCard(question.deck, { ...question, question: question.prompt, answer }, async () => {
       await sitting.resume();
       await sitting.proceed();
     });
@@ -34,7 +35,7 @@ export function tools(sitting, stage) {
       "div.row.apart",
       tool("", "U", { disabled: !round.length || !!pending, onclick: () => sitting.undo() }, icon("undo"), "Undo"),
       question && tool(".replay", "R", { onclick: () => replay(stage) }, icon("sound"), "Replay"),
-      turn && tool("", "E", { onclick: edit }, icon("edit"), "Edit card"),
+      answer && !pending && tool("", "E", { onclick: edit }, icon("edit"), "Edit card"),
       question && !turn && !pending && tool("", "W", { onclick: explain }, "Why this card?"),
     ),
     reason,

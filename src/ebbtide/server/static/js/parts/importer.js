@@ -31,7 +31,7 @@ export async function adoptTimeZone() {
 export function importer() {
   let picked = null;
   const text = h("textarea", { rows: 6, dir: "auto", spellcheck: "false", placeholder: EXAMPLE });
-  const name = h("input", { dir: "auto", autocomplete: "off" });
+  const name = h("input", { dir: "auto", autocomplete: "off", pattern: ".*\\S.*" });
   const reading = readingOptions(() => update());
   const preview = h("div.stack", { "aria-live": "polite" });
   const add = h("button.button.primary");
@@ -42,7 +42,7 @@ export function importer() {
     h("div.row", add),
   );
 
-  const source = () => picked ?? new File([text.value], "My cards.txt");
+  const source = () => picked ?? new File([text.value], "pasted text.txt");
   const update = latest(
     () =>
       source().size > 0 &&
@@ -51,7 +51,8 @@ export function importer() {
       finish.hidden = !found.total;
       if (!found.total)
         return fill(preview, found && h("p.notice.wrong", withFieldNames(found.message ?? "No cards were found.")));
-      name.placeholder = found.name;
+      // Pasted text has no name of its own, and under a stock one would be taken for a new edition of the last.
+      Object.assign(name, { required: !picked, placeholder: picked ? found.name : "" });
       fill(add, `Add ${count(found.total, "card")}`);
       fill(preview, previewTable(found, picked?.name));
       if (picked) add.scrollIntoView({ block: "nearest" });
