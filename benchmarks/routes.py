@@ -51,7 +51,9 @@ def operations(client, learner, deck, meanings):
     def import_deck():
         call("POST", f"/v1/learners/importer{len(meanings)}-{next(ids)}/imports", content=text, **upload)
 
-    def restore(backup=call("GET", "backup").content):  # noqa: B008
+    backup = call("GET", "backup").content
+
+    def restore():
         call("POST", f"/v1/learners/{learner}-copy/backup", params={"overwrite": True}, content=backup, **upload)
 
     return {

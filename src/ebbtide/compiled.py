@@ -1,23 +1,15 @@
-"""The decorators that compile ebbtide's kernels and keep the machine code between runs."""
+"""The decorators that compile ebbtide's kernels."""
 
-import hashlib
 import logging
-import os
-import re
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import event
 
-F = TypeVar("F", bound=Callable[..., Any])
+from ebbtide.kernel_cache import KernelCache
 
-_SOURCE_ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from (ebbtide[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
@@ -51,36 +43,8 @@ def entry_point(compiled: F, *examples: Any) -> F:
 def _compile(function: F, *, nogil: bool = True, **options: Any) -> F:
     # Threads come from a pool over `nogil` kernels: numba's `parallel` is unsafe under forks and concurrent calls.
     dispatcher = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder(function.__module__)
-    with suppress(RuntimeError):  # nowhere is writable, so every process compiles for itself
-        dispatcher.enable_caching()
-    numba.config.CACHE_DIR = users_folder
+    dispatcher._cache = KernelCache(function)
     return cast("F", dispatcher)
-
-
-def _cache_folder(module: str) -> str:
-    """Name a folder after every source the module draws on; numba alone misses changes to callees in other files."""
-    root = os.environ.get("EBBTIDE_CACHE") or platformdirs.user_cache_dir("ebbtide")
-    return str(Path(root, "kernels", source_hash(module)))
-
-
-@cache
-def source_hash(module: str) -> str:
-    """Hash the source of one of ebbtide's modules and of all that it imports, however indirectly."""
-    sources, waiting = {}, [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in sources:
-            sources[name] = _source(name)
-            for package, names in _IMPORT.findall(sources[name]):
-                waiting += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", names))]
-    return hashlib.sha256("".join(sources[name] for name in sorted(sources)).encode()).hexdigest()[:16]
-
-
-@cache
-def _source(module: str) -> str:
-    path = _SOURCE_ROOT / f"{module.replace('.', '/')}.py"
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 class _FirstRunNotice(event.Listener):  # type: ignore[misc]

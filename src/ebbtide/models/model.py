@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ebbtide.compiled import source_hash
+from ebbtide.kernel_cache import source_hash
 from ebbtide.models.contract import Family, Parameters, aligned
 
 
