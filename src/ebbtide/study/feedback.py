@@ -4,35 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from ebbtide.study.grading import Grading, Verdict
-from ebbtide.study.questions import Question
+from ebbtide.study.questions import Judgement, Question
 
 
-@dataclass(frozen=True, slots=True)
-class Feedback:
-    """A graded answer, whether or not it has been recorded yet.
-
-    Attributes:
-        grade: 1 to 4, as the answer log has it.
-        response: The text that was typed or chosen.
-        grading: The marked difference, if the response was graded as text.
-        deck: What the answer log calls the card's deck.
-    """
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Feedback(Judgement):
+    """A graded answer, whether or not it has been recorded yet. `deck` is what the answer log calls its deck."""
 
     question: Question
-    verdict: Verdict
-    grade: int
-    response: str | None
-    grading: Grading | None
     at: datetime
     deck: str
     duration_ms: float | None = None
     id: str | None = None
-
-    @property
-    def correct(self) -> bool:
-        """Whether it counts as a right answer."""
-        return self.grade > 1
 
     @property
     def expected(self) -> str:

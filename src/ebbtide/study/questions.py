@@ -81,13 +81,13 @@ class Judgement:
     Attributes:
         grade: 1 to 4, as the answer log has it.
         response: The text that was typed or chosen.
-        typed: The marked difference, if the response was graded as text.
+        grading: The marked difference, if the response was graded as text.
     """
 
     verdict: Verdict
     grade: int
     response: str | None = None
-    typed: Grading | None = None
+    grading: Grading | None = None
 
     @property
     def correct(self) -> bool:

@@ -162,10 +162,8 @@ class Session:
         checked_duration(duration_ms)
         card, when = question.card, datetime.fromtimestamp(self._moment(at), UTC)
         judged = self.syllabus.examiner(card).judge(question, response, strict=self.settings.strict)
-        deck = self.syllabus.group(card)
-        return Feedback(
-            question, judged.verdict, judged.grade, judged.response, judged.typed, when, deck, duration_ms, id
-        )
+        worth, deck = (judged.verdict, judged.grade, judged.response, judged.grading), self.syllabus.group(card)
+        return Feedback(*worth, question=question, at=when, deck=deck, duration_ms=duration_ms, id=id)
 
     def record(self, feedback: Feedback) -> bool:
         """Record what `check` gave. Returns False, and changes nothing, if its id was recorded before."""
