@@ -1,4 +1,4 @@
-"""Each page of the app in Chromium, on a deck of 20,000 cards with 200,000 answers."""
+"""Each page of the app in Chromium, on decks of three sizes with ten answers a card."""
 
 import shutil
 import time
@@ -44,28 +44,34 @@ def time_pages(page, url, deck, word):
         start = time.perf_counter()
         page.goto(url)
         until(page, SHOWN)
-        report(visit, time.perf_counter() - start)
+        yield visit, [time.perf_counter() - start]
     tabs = {name: f"/decks/{deck}/{name}" for name in ("progress", "options", "test")}
     for name, path in {"home": "/", "settings": "/settings", **tabs, "cards": f"/decks/{deck}"}.items():
-        report(f"open {name}", *race(opening(path), seconds=0))
-    report("search, and clear it", *race(search, seconds=0))
-    report("open learn", *race(opening(f"/decks/{deck}/learn"), seconds=0))
-    report("from an answer to its feedback", *race(answer, seconds=0))
+        yield f"open {name}", race(opening(path), seconds=0)
+    yield "search, and clear it", race(search, seconds=0)
+    yield "open learn", race(opening(f"/decks/{deck}/learn"), seconds=0)
+    yield "from an answer to its feedback", race(answer, seconds=0)
 
 
-def main():
-    cards, meanings = vocabulary(20_000)
+def time_deck(browser, size):
+    cards, meanings = vocabulary(size)
     with TemporaryDirectory() as folder:
         with Store(db := Path(folder, "store.db")) as store:
             deck = store.decks.add("me", cards).deck.id
             store.decks.set_exam("me", deck, datetime.now(UTC) + timedelta(days=30))
-            store.answers.record("me", history(cards, 200_000))
-        with (
-            serving(db) as server,
-            sync_playwright() as playwright,
-            playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
-        ):
-            time_pages(browser.new_page(), server.url, deck, next(iter(meanings)))
+            store.answers.record("me", history(cards, 10 * size))
+        with serving(db) as server, browser.new_context() as context:
+            for task, seconds in time_pages(context.new_page(), server.url, deck, next(iter(meanings))):
+                report(f"{size:,} cards: {task}", *seconds)
+
+
+def main():
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        for size in (200, 2000, 20_000):
+            time_deck(browser, size)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,7 @@ def test_an_exam_in_the_past_is_refused_and_one_that_has_passed_is_shown(study, 
     expect(page.get_by_role("alert")).to_contain_text("has passed")
     store.decks.set_exam("me", store.decks.all("me")[0].id, datetime(2020, 3, 5, 12, tzinfo=UTC))
     page.reload()
-    expect(page.get_by_text("Exam was on 5 Mar")).to_be_visible()
+    expect(page.get_by_text("The exam has passed")).to_be_visible()
     page.get_by_role("button", name="Change the date").click()
     page.get_by_role("button", name="No exam").click()
     expect(page.get_by_role("button", name="Set an exam date")).to_be_visible()
@@ -170,4 +170,6 @@ def test_pasted_cards_need_a_name_and_leave_other_decks_alone(visit, store):
         page.keyboard.type(name)
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    assert [store.decks.read("me", deck.id).cards[0].answer for deck in store.decks.all("me")] == ["perro", "chien"]
+    spanish, french = (store.decks.read("me", deck.id).cards[0] for deck in store.decks.all("me"))
+    assert (spanish.answer, french.answer) == ("perro", "chien")
+    assert spanish.item != french.item

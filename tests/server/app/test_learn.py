@@ -151,15 +151,19 @@ def test_a_flashcard_is_suspended_without_leaving_learn(study, logged):
     assert logged() == []
 
 
-def test_turning_the_cards_round_within_learn_keeps_the_cloze_cards(study, store, logged):
-    cloze = Card("2", "A spider has [...] legs", "eight", "cloze1")
-    page = study(Deck("Words", [*word_pair("1", "coffee", "café"), cloze]), formats=["recall"])
+def test_the_way_of_asking_is_changed_without_leaving_learn(study, store, logged):
+    synonym = Card("1", "java", "café", "synonym", optional=True)
+    page = study(Deck("Words", [*word_pair("1", "coffee", "café"), synonym]), formats=["recall"])
     page.get_by_role("button", name="Options").click()
     page.get_by_label("Direction").select_option("Answer → question")
-    expect(page.get_by_label("Gaps in a text")).to_be_checked()
     page.keyboard.press("Escape")
     expect(page.locator(".prompt")).to_have_text("café")
-    assert store.study.settings("me").cues == ("backward", "cloze1")
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("synonym").check()
+    page.get_by_label("Direction").select_option("Only as ticked below")
+    page.keyboard.press("Escape")
+    expect(page.locator(".prompt")).to_have_text("java")
+    assert store.study.settings("me").cues == ("synonym",)
     assert logged() == []
 
 

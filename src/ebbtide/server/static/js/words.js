@@ -14,7 +14,7 @@ export const minutesSpent = (today) => `${Math.floor(today.minutes_spent)} of ${
 
 /** Say how far off an exam is, in calendar days. */
 export function countdown(exam) {
-  if (new Date(exam) < Date.now()) return `Exam was on ${shortDate(exam)}`;
+  if (new Date(exam) < Date.now()) return "The exam has passed";
   const midnight = (moment) => new Date(moment).setHours(0, 0, 0, 0);
   const days = Math.round((midnight(exam) - midnight(Date.now())) / 864e5);
   return ["Exam today", "Exam tomorrow"][days] ?? `Exam in ${days} days`;

@@ -14,7 +14,6 @@ const DIRECTIONS = [
   ["backward", "Answer → question"],
   ["forward backward", "Both ways"],
 ];
-const GAPS = "Gaps in a text";
 
 export const questionFields = (settings) => [
   directionFields(settings),
@@ -49,26 +48,21 @@ function formatFields({ formats }) {
   return group;
 }
 
-/** Naming any cue turns off the rest, so cloze cards, which have no direction, stay on until they are unticked. */
+/** A deck's further columns, such as a picture or a synonym, are cues too. */
 function directionFields({ cues, available_cues }) {
-  const further = Map.groupBy(
-    available_cues.filter((cue) => !SIDES.includes(cue)),
-    (cue) => (/^cloze\d+$/.test(cue) ? GAPS : `From “${cue}”`),
-  );
-  const isOn = (name) => (cues ? further.get(name).some((cue) => cues.includes(cue)) : name === GAPS);
+  const further = available_cues.filter((cue) => !SIDES.includes(cue));
   const others = h(
     "fieldset",
-    h("legend", "Also ask"),
-    [...further.keys()].map((name) => checkbox(name, { value: name, checked: isOn(name) })),
+    h("legend", "Also ask from"),
+    further.map((cue) => checkbox(cue, { value: cue, checked: cues?.includes(cue) })),
   );
-  const choices = further.size ? [...DIRECTIONS, ["", "Only as ticked below"]] : DIRECTIONS;
+  const choices = further.length ? [...DIRECTIONS, ["", "Only as ticked below"]] : DIRECTIONS;
   const direction = select({}, choices, cues ? SIDES.filter((side) => cues.includes(side)).join(" ") : "deck");
-  const showOthers = () => (others.hidden = direction.value === "deck" || !further.size);
+  const showOthers = () => (others.hidden = direction.value === "deck" || !further.length);
   const onchange = () => {
     showOthers();
     if (direction.value === "deck") return save({ cues: null });
-    const sides = SIDES.filter((side) => direction.value.includes(side));
-    const chosen = [...sides, ...ticked(others).flatMap((name) => further.get(name))];
+    const chosen = [...SIDES.filter((side) => direction.value.includes(side)), ...ticked(others)];
     return chosen.length ? save({ cues: chosen }) : toast("Tick at least one way of asking.");
   };
   showOthers();
