@@ -142,7 +142,7 @@ class Learner:
         time, catalog = self._query_time(at), self._timeline.catalog
         memory, p = self._timeline.memory_at(time), np.empty(len(catalog.cards))
         recall_cards(self.model.parameters, memory, time, p)
-        return weakest_first(tables.card_table(catalog), p, memory.usage[: len(p)])
+        return weakest_first(catalog.table(), p, memory.usage[: len(p)])
 
     def log(self) -> pl.DataFrame:
         """Return the answers as an answer log, in the order they were recorded."""

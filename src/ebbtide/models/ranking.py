@@ -47,9 +47,11 @@ def answers_of(learner: str, answers: pl.DataFrame) -> pl.DataFrame:
 
 def weakest_first(cards: pl.DataFrame, p: Floats, usage: Records) -> pl.DataFrame:
     """Give cards their recall, number of answers and last time; leave out those never seen, and sort."""
-    columns = [pl.Series("p", p), pl.Series("answers", usage["answers"]), timestamps("last", usage["last"])]
     seen = np.flatnonzero(usage["answers"])
-    return cards.hstack(columns)[seen[stable_order(p[seen])]]
+    order = seen[stable_order(p[seen])]
+    rows = pl.Series(order.astype(np.uint32))  # taken column by column, since a whole table would wake Polars' threads
+    figures = pl.Series("p", p[order]), pl.Series("answers", usage["answers"][order])
+    return pl.DataFrame([*(column[rows] for column in cards), *figures, timestamps("last", usage["last"][order])])
 
 
 def timestamps(name: str, seconds: Floats) -> pl.Series:

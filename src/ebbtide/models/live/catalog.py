@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import starmap
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from ebbtide.compiled import brief_kernel
@@ -31,6 +32,7 @@ class Catalog:
         self._first_cards: dict[str, int] = {}  # an item has the number of its first card
         self._cue_counts: dict[str, int] = {}  # only of items with several
         self._unlinked: list[str] = []  # the items of the newest cards, until `_link`
+        self._table: pl.DataFrame | None = None
 
     def card(self, item: Id, cue: Id) -> int:
         """Return a card's number, giving it one if it is new."""
@@ -54,6 +56,13 @@ class Catalog:
         if number == len(self.memory.decks):
             self._grow(len(self.memory.cards), 2 * number)
         return number
+
+    def table(self) -> pl.DataFrame:
+        """List each card's `item` and `cue`, by number."""
+        if self._table is None or self._table.height < len(self.cards):
+            columns = {"item": [item for item, _ in self.cards], "cue": [cue for _, cue in self.cards]}
+            self._table = pl.DataFrame(columns, schema={"item": pl.String, "cue": pl.String})
+        return self._table
 
     def _number(self, item: Id, cue: Id) -> int:
         if (card := self.cards.get((item, cue))) is not None:

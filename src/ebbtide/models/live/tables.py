@@ -8,7 +8,6 @@ from ebbtide.log.formats import FORMATS
 from ebbtide.log.schema import SCHEMA
 from ebbtide.models.contract import Floats
 from ebbtide.models.encoding import encode
-from ebbtide.models.live.catalog import Catalog
 from ebbtide.models.live.timeline import Timeline
 from ebbtide.models.ranking import timestamps
 
@@ -44,12 +43,6 @@ def _enter(timeline: Timeline, answers: pl.DataFrame) -> None:
     timeline.journal.add_all(rows, timeline.journal.recorded + block.rows.astype(np.int64))
 
 
-def card_table(catalog: Catalog) -> pl.DataFrame:
-    """List each card's `item` and `cue`, by number."""
-    columns = {"item": [item for item, _ in catalog.cards], "cue": [cue for _, cue in catalog.cards]}
-    return pl.DataFrame(columns, schema={"item": pl.String, "cue": pl.String})
-
-
 def answer_table(timeline: Timeline) -> pl.DataFrame:
     """List the answers as a log, in the order they were recorded."""
     journal, catalog = timeline.journal, timeline.catalog
@@ -67,5 +60,5 @@ def answer_table(timeline: Timeline) -> pl.DataFrame:
         pl.Series("deck", list(catalog.decks), pl.String).gather(rows["deck"]),
         serials.join(journal.ids.table(), on="serial", how="left", maintain_order="left")["id"],
     ]
-    cards: pl.DataFrame = card_table(catalog)[rows["card"]]
+    cards: pl.DataFrame = catalog.table()[rows["card"]]
     return cards.hstack(columns)
