@@ -37,14 +37,14 @@ def import_text_with_anki(path: Path) -> None:
 def word_lists(folder: Path) -> None:
     for cards in 200, 5_000, 50_000:
         path = write_word_list(folder / "words.txt", cards)
-        times = race(partial(ebbtide.read_deck, path), partial(import_text_with_anki, path))
+        times = race(partial(ebbtide.read_deck, path), partial(import_text_with_anki, path), seconds=0.5)
         report(f"read_deck, {cards:,} lines of text", *times, "anki's import")
 
 
 def packages(folder: Path) -> None:
     for cards in 1_000, 100_000:
         path = write_collection(folder / "deck.apkg", cards, 10 * cards)
-        deck, history = race(partial(ebbtide.read_deck, path), partial(ebbtide.read_log, path), rounds=2)
+        deck, history = race(partial(ebbtide.read_deck, path), partial(ebbtide.read_log, path), seconds=0.5, rounds=1)
         size = f"{cards:,} cards, {10 * cards:,} reviews"
         report(f"read_deck, {size}", deck)
         report(f"read_log, {size}", history)

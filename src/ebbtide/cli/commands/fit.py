@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
-from ebbtide.cli.console import print_json, print_table, progress_bar, warn
+from ebbtide.cli.console import counted, print_json, print_table, progress_bar, warn
 from ebbtide.cli.options import Cluster, Json, LogPath, ModelName
 from ebbtide.cli.paths import check_file, find_log
 from ebbtide.cli.reading import with_log_options
@@ -70,7 +70,7 @@ def _parse_windows(text: str | None) -> "WindowChoice":
 
 
 def _print_summary(name: str, summary: "FitSummary") -> None:
-    print(f"{name}, {'fitted to' if summary.changed else 'unchanged by'} {summary.answers:,} answers")
+    print(f"{name}, {'fitted to' if summary.changed else 'unchanged by'} {counted(summary.answers, 'answer')}")
     if any(estimate.error for estimate in summary.estimates):
         print_table(["coefficient", "value", "std err", "z", "p", "2.5%", "97.5%"], map(_cells, summary.estimates))
     elif summary.estimates:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ebbtide.cli.console import print_file, progress_bar, warn
+from ebbtide.cli.console import counted, print_file, progress_bar, warn
 from ebbtide.cli.options import Cluster, Json, LogPath, ModelName, TableOutput
 from ebbtide.cli.paths import find_log
 from ebbtide.cli.reading import with_log_options
@@ -40,6 +40,6 @@ def command(
             return api.write_predictions(found, path, chosen, lead=lead or 0, cluster=cluster, progress=progress)
 
     if output:
-        warn(f"Wrote {write(output):,} rows to {output}")
+        warn(f"Wrote {counted(write(output), 'row')} to {output}")
     if json or not output:
         print_file(write, ".json" if json else ".csv")

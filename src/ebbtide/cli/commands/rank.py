@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from ebbtide.cli.console import print_json, print_table, warn
+from ebbtide.cli.console import counted, print_json, print_table, warn
 from ebbtide.cli.options import At, Json, LogPath, ModelName, TableOutput
 from ebbtide.cli.paths import open_log
 from ebbtide.cli.reading import with_log_options
@@ -47,7 +47,7 @@ def command(
         warn(f"No card had been seen by {when:%Y-%m-%d %H:%M %Z}.")
     if output:
         write_table(cards, output)
-        warn(f"Wrote {cards.height:,} cards to {output}")
+        warn(f"Wrote {counted(cards.height, 'card')} to {output}")
     if json:
         print_json({"at": when, "model": chosen.name, "cards": cards.to_dicts()})
     elif not output:
