@@ -194,3 +194,17 @@ def test_a_tab_shows_the_options_that_its_answer_will_be_marked_against(study, s
     store.cards.edit("me", deck, store.decks.read("me", deck).cards[-1].item, answer="minino")
     first.context.new_page().goto(first.url)
     expect(first.get_by_role("button", name="minino")).to_be_visible()
+
+
+def test_a_slow_reply_does_not_take_back_an_answer_given_meanwhile(study):
+    page, held = study(WORDS, formats=["recall"]), []
+    page.get_by_role("button", name="Options").click()
+    page.route("**/next?*", lambda route: held.append(route))
+    with page.expect_request("**/next?*"):
+        page.get_by_role("button", name="Close").click()
+    type_answer(page, "café")
+    expect(page.locator(".verdict")).to_have_text("Correct")
+    with page.expect_event("requestfinished", lambda request: "/next" in request.url):
+        held[0].continue_()
+    page.get_by_role("button", name="I was wrong").hover()
+    expect(page.locator(".prompt")).to_have_text("coffee")

@@ -41,6 +41,11 @@ def test_a_picture_with_no_size_of_its_own_is_seen_and_can_be_enlarged(study, lo
     page.keyboard.press("Escape")
     expect(page.get_by_label("Your answer")).to_be_focused()
     assert logged() == []
+    picture.click()
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("dialog")).to_have_count(0)
+    page.keyboard.type("dot")
+    expect(page.get_by_label("Your answer")).to_have_value("dot")
 
 
 def test_sounds_play_in_turn_and_again_at_a_key(study):

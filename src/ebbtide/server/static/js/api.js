@@ -1,6 +1,6 @@
 // Calling the HTTP API, which is all that the app knows of the server.
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;

@@ -105,10 +105,12 @@ export class Sitting {
   }
 
   async #load(changes = {}) {
+    const { id } = this.state;
     const { question, today } = await this.#next(changes.extra ?? this.state.extra);
-    const shown = this.state.question;
+    const { question: shown, pending, turn } = this.state;
+    if (pending || turn || this.state.id !== id) return; // The sitting has moved on in the meantime.
     const same = shown && question && shown.item === question.item && shown.cue === question.cue;
-    this.#update({ ...changes, question, id: same ? this.state.id : newId(), turn: null, summary: false, today });
+    this.#update({ ...changes, question, id: same ? id : newId(), summary: false, today });
   }
 
   async #send(body) {

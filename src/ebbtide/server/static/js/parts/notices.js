@@ -19,9 +19,16 @@ export function toast(message) {
 /** Open a modal dialog, and return it. `content` is given the function that closes it. */
 export function dialog(title, content) {
   const close = () => box.close();
+  const onclose = () => {
+    box.remove();
+    // After a click, Chromium gives a text box its focus back but not its caret, and typing goes nowhere.
+    const { activeElement } = document;
+    activeElement.blur();
+    activeElement.focus({ preventScroll: true });
+  };
   const box = h(
     "dialog.panel",
-    { "aria-label": title, onclose: () => box.remove() },
+    { "aria-label": title, onclose },
     h("div.stack", h("h2", { dir: "auto" }, title), content(close)),
     h("div.toasts", { role: "status" }),
   );
