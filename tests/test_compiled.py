@@ -33,6 +33,12 @@ def test_only_the_first_run_compiles_and_it_says_so(tmp_path, monkeypatch):
     assert [compiles(), compiles()] == [True, False]
 
 
+def test_a_run_that_compiles_nothing_does_not_import_numbas_library():
+    program = "import sys, ebbtide; print(ebbtide.predict('sample').sum(), 'numba.np.arraymath' in sys.modules)"
+    first, second = (subprocess.check_output([sys.executable, "-c", program], text=True).split() for _ in range(2))
+    assert second == [first[0], "False"]
+
+
 def test_a_cache_that_cannot_be_written_to_is_still_read(tmp_path, monkeypatch):
     monkeypatch.setenv("EBBTIDE_CACHE", str(tmp_path))
     # Permissions do not bind root, so the writes themselves are refused.

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import platformdirs
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 _SOURCE_ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from (ebbtide[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -38,6 +39,13 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """One kernel's cache."""
 
     _impl_class = _Results
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Load machine code. numba would first import all that it can compile, which is a third of a short run."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
 
     def _guard_against_spurious_io_errors(self) -> suppress:
         """Carry on without the cache if its folder is read-only or out of reach, or the disk is full."""
