@@ -1,6 +1,7 @@
 """Importing, listing, renaming and deleting decks."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -11,9 +12,10 @@ from ebbtide.log.reader import read_log
 from ebbtide.log.schema import SCHEMA
 from ebbtide.progress import Progress, silent
 from ebbtide.store.answers import storable
+from ebbtide.store.entries import write_entries
 from ebbtide.store.errors import ConflictError, NotFoundError
 from ebbtide.store.history import read_answers
-from ebbtide.store.importing import merge_cards
+from ebbtide.store.importing import plan_merge
 from ebbtide.store.journal import Journal
 from ebbtide.store.limits import check_name
 from ebbtide.store.media import StoredMedia, write_media
@@ -62,16 +64,18 @@ class Decks:
             progress: Told of each stage.
         """
         history = None if deck.answers is None else storable(read_log(_log_columns(deck.answers)).answers)
-        with self._journal.changing(learner) as (connection, profile):
+        with self._journal.changing(learner) as (connection, profile), ThreadPoolExecutor(1) as beside:
             progress("Storing cards", 0, None)
-            merge = merge_cards(connection, profile, deck, name, prune=prune)
-            progress("Storing pictures and sounds", 0, None)
-            write_media(connection, merge.place, deck.media)
-            progress("Storing answers", 0, None)
-            answers = 0
+            merge, answers = plan_merge(connection, profile, deck, name, prune=prune), 0
             if history is not None:
                 history = _without_echoes(_renamed(history, merge.items), read_answers(connection, learner))
-                answers = profile.extend(connection, history).count()
+                replayed = beside.submit(profile.take_in, history)
+            write_entries(connection, merge.place, old=merge.old, new=merge.new)
+            progress("Storing pictures and sounds", 0, None)
+            write_media(connection, merge.place, deck.media)
+            if history is not None:
+                progress("Storing answers", 0, None)
+                answers = profile.store_all(connection, history, replayed.result()).count()
             profile.shelf.expire()
             info = profile.shelf.deck(connection, merge.place.deck)
         apart = () if info.name == (name or deck.name) else (f'"{deck.name}" is another deck; this is "{info.name}".',)

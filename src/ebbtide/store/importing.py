@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 from sqlalchemy import Connection, insert, select
 
-from ebbtide.store.entries import Entry, Place, read_entries, write_entries
+from ebbtide.store.entries import Entry, Place, read_entries
 from ebbtide.store.limits import check_name
 from ebbtide.store.matching import Fact, is_edition, match_items, numbered, same_fact
 from ebbtide.store.profile import Profile
@@ -17,15 +17,18 @@ from ebbtide.study.deck import Card, Deck
 
 @dataclass(frozen=True)
 class Merge:
-    """What merging did. Its counts are of cards that are not optional.
+    """What merging a file comes to. Its counts are of cards that are not optional.
 
     Attributes:
         items: The stored id of each item, by its id in the file.
+        old, new: What to take out of the deck, and what to put in.
         absent: Cards that came from an earlier edition of the file and are not in this one.
     """
 
     place: Place
     items: dict[str, str]
+    old: list[Entry]
+    new: list[Entry]
     added: int
     updated: int
     absent: int
@@ -39,8 +42,8 @@ class _Home(NamedTuple):
     items: dict[str, str]
 
 
-def merge_cards(connection: Connection, profile: Profile, deck: Deck, name: str | None, *, prune: bool) -> Merge:
-    """Add a file's new cards and update its changed ones, in the deck of the given name or else of the file's."""
+def plan_merge(connection: Connection, profile: Profile, deck: Deck, name: str | None, *, prune: bool) -> Merge:
+    """Find a file's new and changed cards, in the deck of the given name or else of the file's, made if need be."""
     facts = {card.item: Fact(card.item, card.question, card.answer) for card in reversed(deck.cards)}
     home = _find_home(connection, profile, facts, name or deck.name, insist=name is not None)
     items = home.items | _name_new_items(connection, home, facts, deck.answers)
@@ -57,9 +60,9 @@ def merge_cards(connection: Connection, profile: Profile, deck: Deck, name: str 
             old.append(entry)
             changed.append(updated)
     absent = [entry for entry in stored.values() if entry.source is not None]
-    write_entries(connection, home.place, old=old + absent if prune else old, new=changed + added)
     reworded = (entry for entry, before in zip(changed, old, strict=True) if entry.card != before.card)
-    return Merge(home.place, items, _count(added), _count(reworded), _count(absent))
+    gone = old + absent if prune else old
+    return Merge(home.place, items, gone, changed + added, _count(added), _count(reworded), _count(absent))
 
 
 def _find_home(connection: Connection, profile: Profile, facts: dict[str, Fact], name: str, *, insist: bool) -> _Home:

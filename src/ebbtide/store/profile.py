@@ -122,8 +122,15 @@ class Profile:
 
     def extend(self, connection: Connection, answers: pl.DataFrame) -> pl.Series:
         """Take in and store checked answers, all or none. Returns each one's `p`, or null if its id was known."""
+        return self.store_all(connection, answers, self.take_in(answers))
+
+    def take_in(self, answers: pl.DataFrame) -> pl.Series:
+        """Do the first half of `extend`, which needs no database."""
         self.ahead = True
-        p = pl.Series(self.memory.extend(Log(answers, answers)), nan_to_null=True)
+        return pl.Series(self.memory.extend(Log(answers, answers)), nan_to_null=True)
+
+    def store_all(self, connection: Connection, answers: pl.DataFrame, p: pl.Series) -> pl.Series:
+        """Do the second half of `extend`."""
         if len(new := answers.with_columns(p=p).drop_nulls("p")):
             with transaction(connection):
                 self.position = write_answers(connection, self.key, self.position, new)
