@@ -60,7 +60,7 @@ class Sitting:
         self._sum_up()
 
     def _step(self) -> bool:
-        question = self._again or self._store.study.next(self._learner, deck=self._deck, extra=self._extra)
+        question = self._again or self._next(extra=self._extra)
         self._again = None
         self._start_page()
         with suppress(_MoveOn):
@@ -81,12 +81,7 @@ class Sitting:
         locate = partial(self._locate, question)
         self._screen.show(views.asking(question, locate))
         start = time.monotonic()
-        if question.format == "self_graded":
-            self._read(question, str)
-            self._screen.show(views.revealed(question, locate))
-        response = self._read(
-            question, read_grade if question.format == "self_graded" else partial(read_response, question=question)
-        )
+        response = self._response(question, locate)
         duration_ms = round((time.monotonic() - start) * 1000)
         turn = self._store.study.answer(self._learner, question, response, deck=self._deck, duration_ms=duration_ms)
         self._given.append(turn.feedback)
@@ -100,12 +95,18 @@ class Sitting:
             self._screen.show(Text("\nEnter to go on · :right if you were right · :undo", "dim"))
             self._read(question, str)
 
+    def _response(self, question: Question, locate: views.Locate) -> Response:
+        if question.format != "self_graded":
+            return self._read(question, partial(read_response, question=question))
+        self._read(question, str)
+        self._screen.show(views.revealed(question, locate))
+        return self._read(question, read_grade)
+
+    def _next(self, *, extra: bool) -> Question | None:
+        return self._store.study.next(self._learner, deck=self._deck, extra=extra)
+
     def _offer_more(self) -> bool:
-        if (
-            self._extra
-            or not self._screen.interactive
-            or not self._store.study.next(self._learner, deck=self._deck, extra=True)
-        ):
+        if self._extra or not self._screen.interactive or not self._next(extra=True):
             return False
         self._screen.show(views.plain(self._view(Session.today).message, "bold"))
         self._screen.show(Text("\nEnter to finish · y to keep practising · :undo", "dim"))

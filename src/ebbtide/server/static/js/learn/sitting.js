@@ -135,8 +135,10 @@ export class Sitting {
       await this.#load();
       throw error;
     }
-    this.offline = true;
-    this.onChange();
+    if (!this.offline) {
+      this.offline = true;
+      this.onChange(); // Only once, or a screen reader would say so at every retry.
+    }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     this.state = read(this.key) ?? this.state;
     if (this.state.pending?.id === id) await this.#send(this.state.pending);
