@@ -39,6 +39,15 @@ def test_a_run_that_compiles_nothing_does_not_import_numbas_library():
     assert second == [first[0], "False"]
 
 
+@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_mends_itself(tmp_path, monkeypatch, files):
+    monkeypatch.setenv("EBBTIDE_CACHE", str(tmp_path))
+    compiles()
+    for file in tmp_path.rglob(files):
+        file.write_bytes(b"")
+    assert [compiles(), compiles()] == [True, False]
+
+
 def test_a_cache_that_cannot_be_written_to_is_still_read(tmp_path, monkeypatch):
     monkeypatch.setenv("EBBTIDE_CACHE", str(tmp_path))
     # Permissions do not bind root, so the writes themselves are refused.

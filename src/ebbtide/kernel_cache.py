@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Self
 
 import platformdirs
@@ -44,12 +45,15 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         """Load machine code. numba would first import all that it can compile, which is a third of a short run."""
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            try:
+                return self._load_overload(signature, context)
+            except (EOFError, UnpicklingError):  # as a power cut can leave a file
+                self.flush()
         return None
 
     def _guard_against_spurious_io_errors(self) -> suppress:
-        """Carry on without the cache if its folder is read-only or out of reach, or the disk is full."""
-        return suppress(OSError)
+        """Carry on without the cache if it is read-only, damaged or out of reach, or the disk is full."""
+        return suppress(OSError, EOFError, UnpicklingError)
 
 
 @cache

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from ebbtide.server.limits import MAX_BODY
+from ebbtide.server.serving import choose_access
 from ebbtide.store.errors import UnavailableError
 
 ANSWERS = "/v1/learners/ana/answers"
@@ -120,3 +121,21 @@ def test_metrics_count_operations_and_name_no_learner(client):
     metrics = client.get("/metrics").text
     assert 'ebbtide_request_seconds_count{operation="record_answers",status="200"}' in metrics
     assert "secret-name" not in metrics
+
+
+def test_deleting_the_only_learner_with_a_key_does_not_open_the_server(store):
+    secret, _ = store.keys.create("ana", "ana's phone")
+    store.delete_learner("ana")
+    assert choose_access(store, "127.0.0.1", ()).keyed
+    assert store.keys.check(secret) is None
+    assert "ana" not in repr(store.keys.all())
+
+
+@pytest.mark.parametrize("path", ["/health", "/v1/me"])
+def test_a_stranger_is_not_told_where_the_database_is(connect, store, monkeypatch, path):
+    def fail(*_):
+        raise UnavailableError("postgresql://owner@db.internal cannot be used")
+
+    monkeypatch.setattr(store.database, "rows", fail)
+    reply = connect(keyed=True).get(path, headers=bearer("guess"))
+    assert (reply.status_code, "db.internal" in reply.text) == (503, False)

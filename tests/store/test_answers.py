@@ -163,7 +163,8 @@ def test_a_deleted_learner_is_gone_from_every_table_and_every_worker(store, othe
     store.decks.put_media("ana", store.decks.add("ana", deck_of()).deck.id, "dog.png", b"png")
     secret, _ = store.keys.create("ana")
     other.delete_learner("ana")
-    assert not any(store.database.rows(select(table)) for table in schema.metadata.sorted_tables)
+    assert [table.name for table in schema.metadata.sorted_tables if store.database.rows(select(table))] == ["keys"]
+    assert [(key.learner, key.label, key.revoked) for key in store.keys.all()] == [("", "", True)]
     assert (recall_of(store), store.keys.check(secret)) == ({}, None)
     other.answers.record("ana", rows := rows_of(2, seed=5))
     assert recall_of(store) == replayed(rows)

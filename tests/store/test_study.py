@@ -2,11 +2,11 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
-from sqlalchemy import delete, event
+from sqlalchemy import delete, event, text
 
 from ebbtide import Session
 from ebbtide.errors import InputError
-from ebbtide.store.schema import events
+from ebbtide.store.schema import events, learners
 from ebbtide.store.study import Asked
 from ebbtide.study.deck import Deck
 from tests.store.samples import CLOZE, START, deck_of, recall_of, replayed
@@ -113,3 +113,31 @@ def test_a_chosen_direction_does_not_hide_the_clozes_of_a_later_deck(local):
     local.decks.add("ana", Deck("mixed", [replace(CLOZE, suspended=False), *deck_of().cards]))
     cards = local.study.view("ana", lambda session: session.syllabus.cards)
     assert {card.cue for card in cards} == {"backward", "cloze1"}
+
+
+def go_back(store):
+    """Do what restoring a copy from before there was any learner does: their keys will be given out again."""
+    store.database.rows(delete(learners))
+    sqlite = store.database.engine.name == "sqlite"
+    store.database.rows(text("DELETE FROM sqlite_sequence" if sqlite else "ALTER SEQUENCE learners_key_seq RESTART"))
+
+
+@pytest.mark.parametrize("reads_first", [True, False])
+def test_a_key_that_has_gone_to_someone_else_does_not_reach_their_data(store, other, reads_first):
+    store.decks.add("ana", deck_of())
+    store.study.answer("ana", DOG, "dog", id="1")
+    go_back(other)
+    other.decks.add("ben", deck_of(name="ben's own"))
+    other.study.answer("ben", DOG, "dog", id="1")
+    if reads_first:
+        assert store.decks.all("ana") == []
+    store.answers.record("ana", [{"id": "2", "item": "gato", "time": START, "correct": True}])
+    assert store.answers.table().select("learner", "id").rows() == [("ana", "2"), ("ben", "1")]
+
+
+def test_a_learner_who_began_again_in_an_older_copy_is_read_afresh(store, other):
+    store.decks.add("ana", deck_of(name="lost"))
+    assert store.decks.all("ana")
+    go_back(other)
+    other.decks.add("ana", deck_of(name="new"))
+    assert [deck.name for deck in store.decks.all("ana")] == ["new"]

@@ -56,6 +56,11 @@ _KEYS = {name: [plain(spelling) for spelling in spellings.split()] for name, spe
 _KNOWN = {key for keys in _KEYS.values() for key in keys}
 
 
+def column_named(header: str) -> str | None:
+    """Return the column of the log that a header is a spelling of, if any."""
+    return next((_STANDS_FOR.get(name, name) for name, keys in _KEYS.items() if plain(header) in keys), None)
+
+
 def count_known(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """Count the log's columns that a row names; the header is the row that names most."""
     keys = set(map(plain, cells)) - {""}

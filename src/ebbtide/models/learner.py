@@ -101,6 +101,11 @@ class Learner:
         rows[position]["grade"] = outcome
         self._timeline.forget_from(position)
 
+    def grade_of(self, id: Id) -> int | None:
+        """Return an answer's grade as it now stands; None if it was undone, or only a showing."""
+        position = self._find(id)
+        return None if position is None else int(self._timeline.journal.rows[position]["grade"]) or None
+
     def recall(
         self,
         item: Id,

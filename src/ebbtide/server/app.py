@@ -39,7 +39,7 @@ def create_app(store: Store, access: Access) -> ASGIApp:
         responses=FAILURES,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.store = store
+    app.state.store, app.state.access = store, access
     handle_errors(app)
     for routes in (study, answers, decks, cards, practice, settings, files, maths, service):
         app.include_router(routes.router)

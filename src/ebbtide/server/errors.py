@@ -1,5 +1,6 @@
 """Every failure as one JSON shape, with a code for programs and a message for people."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -37,12 +38,7 @@ _CODES: dict[int, Code] = {
     503: "unavailable",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
-_STATUSES: dict[type[EbbtideError], int] = {
-    InputError: 422,
-    NotFoundError: 404,
-    ConflictError: 409,
-    UnavailableError: 503,
-}
+_STATUSES: dict[type[EbbtideError], int] = {InputError: 422, NotFoundError: 404, ConflictError: 409}
 _MOST_PROBLEMS = 3
 _TYPE_NAMES = ("bool", "int", "float", "constrained-str")  # pydantic puts them in the place of a field that has several
 
@@ -75,11 +71,21 @@ def failure(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 def handle_errors(app: FastAPI) -> None:
     """Make an app answer every exception with a `Failure`."""
-    for kind in (*_STATUSES, HTTPException, RequestValidationError, Exception):
+    for kind in (*_STATUSES, UnavailableError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _respond)
 
 
-async def _respond(_: Request, error: Exception) -> Response:
+def outage(error: UnavailableError, *, keyed: bool) -> Response:
+    """Make the response for a database that fails. Where and why are told only on the owner's own machine."""
+    if not keyed:
+        return failure(503, str(error))
+    logging.getLogger("ebbtide").warning(error)
+    return failure(503, "the database cannot be used just now; try again")
+
+
+async def _respond(request: Request, error: Exception) -> Response:
+    if isinstance(error, UnavailableError):
+        return outage(error, keyed=request.app.state.access.keyed)
     if isinstance(error, HTTPException):
         return failure(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):

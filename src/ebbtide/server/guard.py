@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ebbtide.server.errors import failure
+from ebbtide.server.errors import failure, outage
 from ebbtide.server.threads import in_thread
 from ebbtide.store.errors import UnavailableError
 from ebbtide.store.keys import Key, Keys
@@ -75,7 +75,7 @@ class Guard:
         except HTTPException as refusal:
             app = failure(refusal.status_code, refusal.detail)
         except UnavailableError as error:
-            app = failure(503, str(error))
+            app = outage(error, keyed=self.access.keyed)
         return await app(scope, receive, protected)
 
     def _check_host(self, headers: dict[str, str]) -> None:

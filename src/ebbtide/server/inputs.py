@@ -6,7 +6,14 @@ from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import Body, Depends, HTTPException, Path, Query, Request
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    StringConstraints,
+    WithJsonSchema,
+)
 
 from ebbtide.log.times import parse_time
 from ebbtide.server.limits import MAX_PAGE, MAX_TEXT
@@ -24,20 +31,23 @@ class Form(BaseModel):
 
 
 def _moment(text: Any) -> datetime:
-    if not isinstance(text, str):
+    if type(text) not in (str, int, float):
         raise ValueError("give the time as text, such as 2027-01-04T09:00:00Z")
     # A + that was not escaped in a query arrives as a space.
-    return parse_time(_UNESCAPED_PLUS.sub("+", text) or "now")
+    return parse_time(_UNESCAPED_PLUS.sub("+", str(text)) or "now")
 
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME, pattern=_NO_NUL)]
+AnswerId = Annotated[
+    Name, BeforeValidator(lambda id: str(id) if type(id) is int else id, json_schema_input_type=Name | int)
+]
 PathName = Annotated[Name, BeforeValidator(lambda text: unquote(text, errors="strict")), Path()]
 Learner = PathName  # the guard has checked that the caller may reach them
 Moment = Annotated[
     datetime,
     PlainValidator(_moment),
-    WithJsonSchema({"type": "string", "examples": ["2027-01-04T09:00:00Z", "+3d"]}),
+    WithJsonSchema({"type": ["string", "number"], "examples": ["2027-01-04T09:00:00Z", "+3d"]}),
 ]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Upload = Annotated[bytes, Body(media_type="application/octet-stream")]

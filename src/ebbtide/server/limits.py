@@ -20,6 +20,8 @@ _UPLOAD = re.compile(r"/v1/(preview|learners/[^/]+/(imports|backup|decks/\d+/med
 class BodyLimit:
     """Refuses a body as soon as its declared length, or what has arrived of it, is past the limit.
 
+    It refuses an upload that is wrapped in a form too, since the wrapping would be stored as part of the file.
+
     FastAPI's `max_body_size` would answer in plain text, and not say what the limit is.
     """
 
@@ -31,10 +33,13 @@ class BodyLimit:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         limit = MAX_UPLOAD if _UPLOAD.fullmatch(scope["path"]) else MAX_BODY
-        declared, arrived = int(Headers(scope=scope).get("content-length", 0)), 0
+        headers = Headers(scope=scope)
+        declared, arrived = int(headers.get("content-length", 0)), 0
 
         async def counted() -> Message:
             nonlocal arrived
+            if limit == MAX_UPLOAD and headers.get("content-type", "").lower().startswith("multipart/"):
+                raise HTTPException(422, "send the file itself as the body, as `curl --data-binary` does, not a form")
             if declared <= limit:
                 message = await receive()
                 arrived += len(message.get("body", b""))

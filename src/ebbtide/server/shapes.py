@@ -8,7 +8,7 @@ from urllib.parse import quote
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from ebbtide.log.formats import MAX_OPTIONS, USUAL_OPTIONS, Format
-from ebbtide.server.inputs import Form, Name, Text
+from ebbtide.server.inputs import AnswerId, Form, Text
 from ebbtide.store.study import Asked
 from ebbtide.study.deck import Card
 from ebbtide.study.feedback import Feedback
@@ -73,6 +73,7 @@ class PutQuestion:
     claim: str | None
     answer: Face | None
     p: float | None
+    version: str
 
     @classmethod
     def of(cls, question: Question, faces: Faces) -> Self:
@@ -80,7 +81,8 @@ class PutQuestion:
         card = question.card
         answer = faces.answer(card) if question.format == "self_graded" else None
         prompt, options, claim = faces.question(card), question.options, question.claim
-        return cls(card.item, card.cue, faces.deck, question.format, prompt, options, claim, answer, question.p)
+        shown = question.format, prompt, options, claim, answer
+        return cls(card.item, card.cue, faces.deck, *shown, question.p, card.version)
 
 
 @dataclass
@@ -111,6 +113,8 @@ class ShownQuestion(Form, extra="ignore"):
     format: Askable
     options: Annotated[tuple[str, ...], Field(max_length=MAX_OPTIONS)] = ()
     claim: str | None = None
+    deck: int | None = None
+    version: str | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -122,13 +126,13 @@ class ShownQuestion(Form, extra="ignore"):
 
     def asked(self) -> Asked:
         """Give it as the store takes it."""
-        return Asked(self.item, self.cue, self.format, self.options, self.claim)
+        return Asked(self.item, self.cue, self.format, self.options, self.claim, self.deck, self.version)
 
 
 class Reply(Form):
     """A learner's response to a question."""
 
-    id: Annotated[Name, Field(description="Any id of your own making. Sent again, it counts once.")]
+    id: Annotated[AnswerId, Field(description="Any id of your own making. Sent again, it counts once.")]
     question: ShownQuestion
     response: Annotated[
         StrictBool | StrictInt | Text | None,

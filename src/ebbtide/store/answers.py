@@ -16,7 +16,7 @@ from ebbtide.models.live.arguments import checked_grade
 from ebbtide.progress import Progress, silent
 from ebbtide.store.database import consistent_view, transaction
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.store.events import OVERRULE, TURN, UNDO, Event
+from ebbtide.store.events import OVERRULE, TURN, UNDO, Event, new_id
 from ebbtide.store.history import read_answers
 from ebbtide.store.journal import Journal, take_turn
 from ebbtide.store.limits import MAX_NAME, check_columns, check_name
@@ -91,18 +91,19 @@ class Answers:
             if (target := profile.memory.last_id if id is None else id) is None:
                 raise NotFoundError("there is no answer to undo")
             _check_known(profile, target)
-            profile.append(connection, Event(UNDO, target=target))
+            profile.append(connection, Event(UNDO, new_id(), target=target))
             return target
 
         return self._journal.appending(learner, work)
 
     def overrule(self, learner: str, id: str, correct: bool) -> None:
         """Count an answer as right, or as wrong, whatever the verdict was."""
+        grade = checked_grade(bool(correct), None)
 
         def work(connection: Connection, profile: Profile) -> None:
             _check_known(profile, id)
             try:
-                profile.append(connection, Event(OVERRULE, target=id, grade=checked_grade(bool(correct), None)))
+                profile.append(connection, Event(OVERRULE, new_id(), target=id, grade=grade))
             except InputError as error:
                 raise ConflictError(str(error)) from None
 

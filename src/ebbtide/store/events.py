@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
+from uuid import uuid4
 
 from ebbtide.log.formats import Format
 
@@ -33,6 +34,11 @@ class Event(NamedTuple):
     response: str | None = None
     p: float | None = None
     target: str | None = None
+
+
+def new_id() -> str:
+    """Make an id for an event that is given none, to tell it from any other that its position may come to hold."""
+    return uuid4().hex
 
 
 def microseconds(moment: datetime) -> int:

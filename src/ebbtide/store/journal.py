@@ -15,7 +15,7 @@ from ebbtide.models.model import Model
 from ebbtide.store.cache import Cache, Slot
 from ebbtide.store.database import Database, transaction, upsert
 from ebbtide.store.errors import UnavailableError
-from ebbtide.store.events import CHANGE, TURN
+from ebbtide.store.events import CHANGE, TURN, new_id
 from ebbtide.store.limits import check_name
 from ebbtide.store.profile import NOBODY, Profile
 from ebbtide.store.schema import events, learners
@@ -107,6 +107,8 @@ def take_turn(connection: Connection, learner: str, kind: str = CHANGE) -> None:
     while (key := connection.scalar(found.with_for_update(key_share=True))) is None:
         connection.execute(upsert(connection, learners).values(id=learner).on_conflict_do_nothing())
     following = select(func.coalesce(func.max(events.c.position), 0) + 1).where(events.c.learner == key)
-    marker = upsert(connection, events).values(learner=key, position=following.scalar_subquery(), kind=kind)
+    marker = upsert(connection, events).values(
+        learner=key, position=following.scalar_subquery(), kind=kind, id=new_id()
+    )
     while connection.scalar(marker.on_conflict_do_nothing().returning(events.c.position)) is None:
         pass  # an append took the position first

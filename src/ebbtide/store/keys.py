@@ -18,7 +18,7 @@ _VALID = select(keys).where(keys.c.digest == bindparam("digest"), ~keys.c.revoke
 
 @dataclass(frozen=True)
 class Key:
-    """A key, short of its secret. `learner` is None if it covers the whole service."""
+    """A key, short of its secret. `learner` is None if it covers the whole service, and empty if they are deleted."""
 
     id: str
     learner: str | None

@@ -26,15 +26,16 @@ _FIND = (
     .outerjoin(snapshots, (snapshots.c.learner == learners.c.key) & (snapshots.c.model == bindparam("model")))
     .where(learners.c.id == bindparam("id"))
 )
+# Once an older copy of the database has been put back, a key may be someone else's, and a position another event's.
+_OWN = select(learners.c.key).where(learners.c.key == bindparam("learner"), learners.c.id == bindparam("name"))
 _SINCE = (
     select(*events.c[("position", *Event._fields)])
-    .where(events.c.learner == bindparam("learner"), events.c.position >= bindparam("position"))
+    .where(events.c.learner == _OWN.scalar_subquery(), events.c.position >= bindparam("after"))
     .order_by(events.c.position)
     .limit(bindparam("limit"))
 )
-# Null, and so refused, if the log no longer has the event that was read last, as when an older copy has been restored.
-_FOLLOWING = select(events.c.position + 1).where(
-    events.c.learner == bindparam("learner"),
+_FOLLOWING = select(events.c.position + 1).where(  # null, and so refused, unless the event that was read last is there
+    events.c.learner == _OWN.scalar_subquery(),
     events.c.position == bindparam("after"),
     events.c.id.is_not_distinct_from(bindparam("last_id")),
 )
@@ -57,8 +58,8 @@ class Profile:
         ahead: Whether `memory` holds something that the database may not.
     """
 
-    def __init__(self, key: int, memory: Learner, position: int = 0) -> None:
-        self.key = key
+    def __init__(self, key: int, name: str, memory: Learner, position: int = 0) -> None:
+        self.key, self._name = key, name
         self.memory = memory
         self.position = self._saved = position
         self.shelf = Shelf(key)
@@ -68,19 +69,19 @@ class Profile:
     @classmethod
     def load(cls, connection: Connection, learner: str, model: Model) -> Self:
         """Open a learner from their snapshot, if it suits this model and release, or else from their first event."""
-        profile = cls(NOBODY, Learner(model))
+        profile = cls(NOBODY, learner, Learner(model))
         for key, position, data in first_rows(connection, _FIND, {"id": learner, "model": model.fingerprint}):
-            profile = cls(key, profile.memory)
+            profile = cls(key, learner, profile.memory)
             if data is not None:
                 with suppress(KeyError, ValueError, zstandard.ZstdError):
-                    profile = cls(key, Learner.resume(zstandard.decompress(data), model), position)
+                    profile = cls(key, learner, Learner.resume(zstandard.decompress(data), model), position)
             profile.catch_up(connection)
         return profile
 
     def catch_up(self, connection: Connection) -> bool:
         """Take in other workers' events. Returns False if the log is gone, or is no longer the one that was read."""
         while True:
-            since = {"learner": self.key, "position": self.position, "limit": _EVENTS_AT_ONCE}
+            since = {"learner": self.key, "name": self._name, "after": self.position, "limit": _EVENTS_AT_ONCE}
             rows = first_rows(connection, _SINCE, since)
             if not rows or (self._last_id and rows[0].id != self._last_id):
                 return False
@@ -115,9 +116,8 @@ class Profile:
         """Take in an event and store it; in that order, so that one which cannot be replayed is never stored."""
         self.ahead = True
         self._apply(event)
-        connection.execute(
-            _APPEND, {"learner": self.key, "after": self.position, "last_id": self._last_id, **event._asdict()}
-        )
+        place = {"learner": self.key, "name": self._name, "after": self.position, "last_id": self._last_id}
+        connection.execute(_APPEND, place | event._asdict())
         self.position, self._last_id, self.ahead = self.position + 1, event.id, False
 
     def extend(self, connection: Connection, answers: pl.DataFrame) -> pl.Series:

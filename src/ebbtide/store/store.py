@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from ebbtide.log.schema import SOLE_LEARNER
 from ebbtide.models.files import ModelSource, load_model
@@ -69,4 +69,5 @@ class Store:
         with self.database.connect() as connection, transaction(connection):
             take_turn(connection, learner)
             connection.execute(delete(learners).where(learners.c.id == learner))
-            connection.execute(delete(keys).where(keys.c.learner == learner))
+            # A blank key stays, since a server that finds no key at all asks for none.
+            connection.execute(update(keys).where(keys.c.learner == learner).values(learner="", label="", revoked=True))

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar
-from uuid import uuid4
 
 from sqlalchemy import Connection, update
 
 from ebbtide.errors import InputError
 from ebbtide.log.formats import Format
 from ebbtide.models.live.arguments import checked_options, format_number
-from ebbtide.store.events import ANSWER, TURN, Event, microseconds
+from ebbtide.store.errors import ConflictError, NotFoundError
+from ebbtide.store.events import ANSWER, TURN, Event, microseconds, new_id
 from ebbtide.store.journal import Journal
 from ebbtide.store.limits import check_name, check_text
 from ebbtide.store.profile import Profile
@@ -20,20 +20,27 @@ from ebbtide.store.schema import learners
 from ebbtide.study.feedback import Feedback
 from ebbtide.study.questions import Question, Response
 from ebbtide.study.reasons import Today
-from ebbtide.study.session import Session
+from ebbtide.study.session import Session, check_cues
 from ebbtide.study.settings import Settings
 
 T = TypeVar("T")
 
 
 class Asked(NamedTuple):
-    """A question as it was shown, which is all that it takes to grade a response."""
+    """A question as it was shown, which is all that it takes to grade a response.
+
+    Attributes:
+        deck: The id of the deck it came from, as two decks may give one item different answers.
+        version: Its card's `version` at the time.
+    """
 
     item: str
     cue: str
     format: Format
     options: tuple[str, ...] = ()
     claim: str | None = None
+    deck: int | None = None
+    version: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +78,8 @@ class Study:
             raise InputError("an exam belongs to a deck; set it there")
         with self._journal.changing(learner) as (connection, profile):
             settings = Settings.from_json(profile.shelf.settings(connection).to_json() | changes)
+            if changes.get("cues"):
+                check_cues(settings.cues or (), available_cues(_session(connection, profile, None)))
             chosen = json.dumps({name: value for name, value in settings.to_json().items() if name != "exams"})
             connection.execute(update(learners).where(learners.c.key == profile.key).values(settings=chosen))
         return settings
@@ -104,7 +113,7 @@ class Study:
         extra: bool = False,
     ) -> Turn:
         """Grade a response, store it, and choose the next question. With an `id`, a retry counts once."""
-        answer_id = uuid4().hex if id is None else id
+        answer_id = new_id() if id is None else id
 
         def work(connection: Connection, profile: Profile) -> Turn:
             session, now = _session(connection, profile, deck), at or datetime.now(UTC)
@@ -129,6 +138,12 @@ class Study:
             return [_record(connection, profile, session, *line, now, None) for line in paper]
 
 
+def available_cues(session: Session) -> list[str]:
+    """List the cues that a learner can choose among. Cloze cards are always asked."""
+    cues = (card.cue for deck in session.syllabus.decks for card in deck.cards if not card.is_cloze)
+    return list(dict.fromkeys(["forward", "backward", *cues, *(session.settings.cues or ())]))
+
+
 def _session(connection: Connection, profile: Profile, deck: int | None) -> Session:
     return profile.shelf.session(connection, profile.memory, deck)
 
@@ -143,25 +158,50 @@ def _record(
     at: datetime,
     duration_ms: float | None,
 ) -> Feedback:
-    """Grade a response, and append it unless its id is known."""
+    """Grade a response and append it, or if its id is known, give feedback that agrees with the log."""
+    known = check_name("the answer's id", id) in profile.memory
+    try:
+        session, question = _restate(connection, profile, session, asked, at)
+    except (InputError, NotFoundError, ConflictError) as error:
+        if known:
+            raise ConflictError(f'the answer "{id}" is stored already, and its card has changed since') from error
+        raise
+    feedback = session.check(question, response, at, duration_ms=duration_ms, id=id)
+    if not known:
+        profile.append(connection, _event(feedback))
+    elif (grade := profile.memory.grade_of(id)) and grade != feedback.grade:
+        return replace(feedback, verdict="correct" if grade > 1 else "wrong", grade=grade, response=None, grading=None)
+    return feedback
+
+
+def _restate(
+    connection: Connection, profile: Profile, session: Session, asked: Asked | Question, at: datetime
+) -> tuple[Session, Question]:
+    """Make a question again, in a session that takes its card from the deck that it came from."""
+    deck, version = (asked.deck, asked.version) if isinstance(asked, Asked) else (None, asked.card.version)
+    if deck is not None and deck != profile.shelf.holder(connection, session, asked.item, asked.cue):
+        session = _session(connection, profile, deck)
     card = session.syllabus.card(asked.item, asked.cue)
     question = session.pose(card, asked.format, tuple(asked.options), asked.claim, at)
-    feedback = session.check(question, response, at, duration_ms=duration_ms, id=check_name("the answer's id", id))
-    if id not in profile.memory:
-        event = Event(
-            ANSWER,
-            id=id,
-            item=card.item,
-            cue=card.cue,
-            time=microseconds(feedback.at),
-            grade=feedback.grade,
-            format=asked.format,
-            options=checked_options(format_number(asked.format), len(asked.options)),
-            feedback=True,
-            duration_ms=duration_ms,
-            deck=feedback.deck,
-            response=feedback.response and check_text("the response", feedback.response),
-            p=question.p,
-        )
-        profile.append(connection, event)
-    return feedback
+    if asked.options and (question.right_option is None or version not in (None, card.version)):
+        raise ConflictError("the card's answer has changed since these options were drawn; ask for another question")
+    return session, question
+
+
+def _event(feedback: Feedback) -> Event:
+    question = feedback.question
+    return Event(
+        ANSWER,
+        id=feedback.id,
+        item=question.item,
+        cue=question.cue,
+        time=microseconds(feedback.at),
+        grade=feedback.grade,
+        format=question.format,
+        options=checked_options(format_number(question.format), len(question.options)),
+        feedback=True,
+        duration_ms=feedback.duration_ms,
+        deck=feedback.deck,
+        response=feedback.response and check_text("the response", feedback.response),
+        p=question.p,
+    )

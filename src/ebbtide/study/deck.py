@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+from zlib import crc32
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,6 +43,11 @@ class Card:
     def expected(self) -> str:
         """The text that a response is graded against."""
         return self.answer if self.typed is None else self.typed
+
+    @property
+    def version(self) -> str:
+        """A short text that changes with `expected`."""
+        return f"{crc32(self.expected.encode(errors='replace')):08x}"
 
     @property
     def is_cloze(self) -> bool:

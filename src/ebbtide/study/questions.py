@@ -22,6 +22,10 @@ ASKABLE: tuple[Askable, ...] = get_args(Askable)
 TRUE_OR_FALSE = ("True", "False")
 
 _AGAIN, _HARD, _GOOD, _EASY = 1, 2, 3, 4
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_GRADES = {
+    word: grade for grade, name in enumerate(("again", "hard", "good", "easy"), 1) for word in (name, str(grade))
+}
 _LONGEST_TYPED = 60
 _TEX = re.compile(r"\\[(\[]")
 _RECALL_NEEDED: dict[Format, float] = {
@@ -161,6 +165,8 @@ class Examiner:
             return Judgement("correct" if right else "wrong", _GOOD if right else _AGAIN, question.options[position])
         if isinstance(response, str):
             typed = self._key.grade(question.card, response)
+            if typed.verdict != "correct" and (meant := _spelt_out(question, response)) is not None:
+                return self.judge(question, meant)
             grade = {"correct": _GOOD, "close": _AGAIN if strict else _HARD, "wrong": _AGAIN}[typed.verdict]
             return Judgement(typed.verdict, grade, response, typed)
         if question.format == "self_graded" and (isinstance(response, bool) or _AGAIN <= response <= _EASY):
@@ -195,6 +201,18 @@ def _chosen(question: Question, response: str | int | bool) -> int | None:
     if question.format == "true_false":
         response = response.strip().capitalize()
     return question.options.index(response) if response in question.options else None
+
+
+def _spelt_out(question: Question, text: str) -> int | bool | None:
+    """Read text as the truth, grade or position that a form or a shell has turned into it, if it can be one."""
+    word = text.strip().lower()
+    if question.format == "true_false":
+        return _TRUTHS.get(word)
+    if question.format == "self_graded":
+        return (_TRUTHS | _GRADES).get(word)
+    if any(character.isdigit() for option in question.options for character in option):
+        return None
+    return next((position for position in range(len(question.options)) if word == str(position)), None)
 
 
 def _wanted(question: Question) -> str:

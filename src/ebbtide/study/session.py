@@ -66,7 +66,8 @@ class Session:
     ) -> None:
         settings = Settings(policy, minutes, {}, target, formats, cues, strict, zone, rollover, seed)
         syllabus = _syllabus(decks, settings)
-        _check_cues(syllabus, settings.cues or ())
+        if settings.cues and (known := {card.cue for deck in syllabus.decks for card in deck.cards}):
+            check_cues(settings.cues, known)
         if learner is None:
             learner = Learner(model)
             for deck in syllabus.decks:
@@ -258,11 +259,11 @@ def _syllabus(decks: Decks, settings: Settings) -> Syllabus:
     return decks if isinstance(decks, Syllabus) else Syllabus(decks, settings.cues)
 
 
-def _check_cues(syllabus: Syllabus, cues: Collection[str]) -> None:
-    if cues and (known := {card.cue for deck in syllabus.decks for card in deck.cards}):
-        for cue in cues:
-            if cue not in known:
-                raise InputError(f'no card has the cue "{cue}"; there are: {", ".join(sorted(known))}')
+def check_cues(cues: Collection[str], known: Collection[str]) -> None:
+    """Refuse a cue that no card has, which would leave nothing to study."""
+    for cue in cues:
+        if cue not in known:
+            raise InputError(f'no card has the cue "{cue}"; there are: {", ".join(sorted(known))}')
 
 
 def _exams(syllabus: Syllabus, exam: When | Mapping[str, When] | None) -> Any:

@@ -77,3 +77,79 @@ def test_a_practice_test_is_scored_and_handed_in_once(client, deck):
         result = client.post(f"{deck}/results", json=replies).json()
     assert (result["right"], result["score"]) == (3, 0.75)
     assert len(client.get(f"{ANA}/answers").json()["answers"]) == 4
+
+
+def logged(client):
+    return [row["correct"] for row in client.get(f"{ANA}/answers").json()["answers"]]
+
+
+def first_question(client, kind, **query):
+    client.patch(f"{ANA}/settings", json={"formats": [kind]})
+    return client.get(f"{ANA}/next", params=query).json()["question"]
+
+
+def test_a_question_is_graded_by_the_deck_that_it_came_from(client, deck):
+    second = client.post(f"{ANA}/imports?name=Again", content="perro\tdog\n").json()["deck"]["id"]
+    client.patch(f"{ANA}/decks/{second}/cards?item=perro", json={"answer": "hound"})
+    respond(client, first_question(client, "recall", deck=second), "hound")
+    assert logged(client) == [True]
+
+
+@pytest.mark.parametrize("kind", ["choice", "choice_none", "true_false"])
+def test_options_that_an_edit_has_overtaken_count_for_nothing(client, deck, kind):
+    question = first_question(client, kind)
+    client.patch(f"{deck}/cards", params={"item": question["item"]}, json={"answer": "something else"})
+    assert respond(client, question, right(question)).status_code == 409
+    assert logged(client) == []
+
+
+@pytest.mark.parametrize(("response", "grade"), [("3", 3), ("Easy", 4), ("true", 3), ("no", 1), ("2 ", 2)])
+def test_a_grade_may_come_as_text(client, deck, response, grade):
+    assert respond(client, first_question(client, "self_graded"), response).json()["feedback"]["grade"] == grade
+
+
+def test_a_truth_or_a_position_may_come_as_text(client, deck):
+    question = first_question(client, "true_false")
+    respond(client, question, "yes" if right(question) else "no", id=1)
+    question = first_question(client, "choice")
+    respond(client, question, str(question["options"].index(right(question))), id=2, at=1_800_000_000)
+    assert logged(client) == [True, True]
+
+
+def test_a_retry_tells_what_the_log_holds(client, deck):
+    question = first_question(client, "recall")
+    respond(client, question, "no idea")
+    assert respond(client, question, right(question)).json()["feedback"]["verdict"] == "wrong"
+    client.delete(deck)
+    assert "is stored already" in respond(client, question, "no idea").json()["error"]["message"]
+
+
+def test_a_time_in_the_query_is_not_silently_dropped(client, deck):
+    body = {"id": "1", "question": first_question(client, "recall"), "response": None}
+    assert client.post(f"{ANA}/responses?at=2027-01-04", json=body).status_code == 422
+
+
+def test_settings_can_be_sent_back_but_not_with_a_cue_that_no_card_has(client, deck):
+    settings = client.get(f"{ANA}/settings").json()
+    assert client.patch(f"{ANA}/settings", json=settings).json() == settings
+    assert "there are: backward, forward" in client.patch(f"{ANA}/settings", json={"cues": ["backwards"]}).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        ({"is_correct": True}, 'name it "correct"'),
+        ({"correct": True, "durationMs": 900}, 'name it "duration_ms"'),
+        ({"corect": True}, 'no field "corect"'),
+        ({"correct": True, "p": 0.5, "device": "phone", "word": "perro"}, None),
+    ],
+)
+def test_a_misnamed_field_is_refused_and_an_apps_own_is_passed_over(client, fields, problem):
+    row = {"id": "1", "item": "perro", "time": "2027-01-04T09:00:00Z"}
+    reply = client.post(f"{ANA}/answers", json=[row | {"id": "0", "correct": True}, row | fields]).json()
+    assert problem in reply["error"]["message"] if problem else reply["recorded"] == 2
+
+
+def test_a_file_in_a_form_is_refused_rather_than_stored_with_its_wrapping(client, deck):
+    for method, path in (("POST", f"{ANA}/imports"), ("PUT", f"{deck}/media/a.png")):
+        assert "--data-binary" in client.request(method, path, files={"file": b"sol\tsun"}).json()["error"]["message"]

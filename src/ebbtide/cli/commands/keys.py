@@ -1,13 +1,16 @@
 """`ebbtide keys`: making, listing and revoking keys to the server."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ebbtide.cli.console import print_json, print_table, warn
 from ebbtide.cli.options import Json
 from ebbtide.cli.store_options import Db
+
+if TYPE_CHECKING:
+    from ebbtide.store.keys import Key
 
 command = typer.Typer(no_args_is_help=True, help="Make, list and revoke keys to the server.")
 
@@ -44,10 +47,7 @@ def list_keys(db: Db = None, json: Json = False) -> None:
         keys = store.keys.all()
     if json:
         return print_json([asdict(key) for key in keys])
-    rows = [
-        (key.id, key.learner or "(whole service)", key.label, f"{key.created:%Y-%m-%d}", "revoked" * key.revoked)
-        for key in keys
-    ]
+    rows = [(key.id, _owner(key), key.label, f"{key.created:%Y-%m-%d}", "revoked" * key.revoked) for key in keys]
     return print_table(("id", "learner", "label", "made", ""), rows, text_columns=5)
 
 
@@ -59,3 +59,7 @@ def revoke(id: Annotated[str, typer.Argument(help="The key's id, from `ebbtide k
     with Store(db, create=False) as store:
         store.keys.revoke(id)
     warn(f"Key {id} is revoked.")
+
+
+def _owner(key: "Key") -> str:
+    return "(whole service)" if key.learner is None else key.learner or "(deleted)"

@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, Body
-from pydantic import Field, StrictBool, StrictFloat, StrictInt
+from pydantic import BeforeValidator, Field, StrictBool, StrictFloat, StrictInt
 from typing_extensions import TypedDict  # pydantic refuses typing's own before Python 3.12
 
 from ebbtide.log.formats import Format
+from ebbtide.log.headers import REQUIRED, column_named
 from ebbtide.server.inputs import At, Form, Learner, Limit, Name, PathName, Text, TheStore
 from ebbtide.server.limits import MAX_BATCH, MAX_PAGE
 from ebbtide.server.metrics import ANSWERS
@@ -36,6 +37,17 @@ class Row(TypedDict):
     deck: NotRequired[Cell]
     response: NotRequired[Cell]
     learner: NotRequired[Cell]
+
+
+def _well_named(row: Any) -> Any:
+    """Refuse a row whose unknown fields look as if they were meant to count. Others, such as `p`, are passed over."""
+    if isinstance(row, dict) and (unknown := sorted(row.keys() - Row.__annotations__.keys())):
+        for name in unknown:
+            if (column := column_named(name)) and column not in row:
+                raise ValueError(f'there is no field "{name}"; name it "{column}"')
+        if REQUIRED["correct"].isdisjoint(row):
+            raise ValueError(f'there is no field "{unknown[0]:.60}"; give "correct", "grade" or "format"')
+    return row
 
 
 class StoredRow(TypedDict):
@@ -88,7 +100,9 @@ class Overrule(Form):
 
 @router.post("/answers")
 def record_answers(
-    store: TheStore, learner: Learner, rows: Annotated[list[Row], Body(max_length=MAX_BATCH)]
+    store: TheStore,
+    learner: Learner,
+    rows: Annotated[list[Annotated[Row, BeforeValidator(_well_named)]], Body(max_length=MAX_BATCH)],
 ) -> Receipt:
     """Store a batch of answers, all or none. They may be late and in any order."""
     receipt = store.answers.record(learner, rows) if rows else Receipt(0, 0, [])

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ebbtide.server.inputs import Form, Learner, Name, TheStore
+from ebbtide.store.study import available_cues
 from ebbtide.study.questions import ASKABLE, Askable
 from ebbtide.study.session import Session
 from ebbtide.study.settings import MAX_MINUTES, Policy, Settings
@@ -24,6 +25,7 @@ class Choices(Form):
     strict: bool = Settings.strict
     zone: Name = Settings.zone
     rollover: Annotated[int, Field(ge=0, le=23)] = Settings.rollover
+    available_cues: list[str] = Field([], description="Ignored, so that the settings can be sent back.")
 
 
 class Chosen(Choices, extra="ignore", json_schema_serialization_defaults_required=True):
@@ -41,13 +43,11 @@ def get_settings(store: TheStore, learner: Learner) -> Chosen:
 @router.patch("")
 def change_settings(store: TheStore, learner: Learner, choices: Choices) -> Chosen:
     """Change some settings, and return them all."""
-    store.study.configure(learner, **choices.model_dump(exclude_unset=True))
+    store.study.configure(learner, **choices.model_dump(exclude_unset=True, exclude={"available_cues"}))
     return get_settings(store, learner)
 
 
 def _chosen(session: Session) -> Chosen:
     settings = session.settings
-    cues = dict.fromkeys(card.cue for deck in session.syllabus.decks for card in deck.cards if not card.is_cloze)
-    available = list(dict.fromkeys(["forward", "backward", *cues, *(settings.cues or ())]))
-    filled_in = {"formats": settings.formats or ASKABLE, "available_cues": available}
+    filled_in = {"formats": settings.formats or ASKABLE, "available_cues": available_cues(session)}
     return Chosen.model_validate(settings.to_json() | filled_in)

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
+from ebbtide.errors import InputError
 from ebbtide.server.inputs import At, Learner, Moment, Text, TheStore
 from ebbtide.server.metrics import ANSWERS
 from ebbtide.server.shapes import Faces, Marking, PutQuestion, Reply
@@ -64,6 +65,8 @@ class MinutesNeeded:
 @router.post("/responses")
 async def respond(learner: Learner, reply: TimedReply, request: Request) -> Turn:
     """Grade a response, store it, and choose the next question."""
+    if request.scope["query_string"]:
+        raise InputError("this route takes no query; put `at`, `deck` and `extra` in the body")
     # The busiest route. FastAPI's dependencies, and its two trips to a thread, would cost as much as the work itself.
     return await in_thread(_respond, request.app.state.store, learner, reply)
 
@@ -82,7 +85,8 @@ def _respond(store: Store, learner: str, reply: TimedReply) -> Turn:
     )
     ANSWERS.inc(not turn.repeated)
     # Only the addresses of media need the deck, and most cards are spared looking it up.
-    deck = store.study.deck_of(learner, asked.item, asked.cue) if turn.feedback.question.card.answer_media else 0
+    has_media = turn.feedback.question.card.answer_media
+    deck = asked.deck or (store.study.deck_of(learner, asked.item, asked.cue) if has_media else 0)
     following = PutQuestion.of(turn.next, Faces(learner, turn.next_deck)) if turn.next and turn.next_deck else None
     return Turn(turn.id, turn.repeated, Marking.of(turn.feedback, Faces(learner, deck)), following, turn.today)
 

@@ -51,4 +51,4 @@ export function newId() {
 }
 
 /** The parts of a question that go back with its response. */
-export const asShown = ({ item, cue, format, options, claim }) => ({ item, cue, format, options, claim });
+export const asShown = ({ prompt, answer, p, ...rest }) => rest;
