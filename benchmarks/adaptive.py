@@ -4,30 +4,18 @@ import argparse
 from functools import partial
 
 import polars as pl
-from fsrs_rs_python import DEFAULT_PARAMETERS, FSRS, FSRSItem, FSRSReview
+from fsrs_rs_python import DEFAULT_PARAMETERS, FSRS
 
 import ebbtide
 from benchmarks.harness import race, report
-from benchmarks.workloads import DAY_US, fsrs_items, simulated_log
-
-
-def training_items(log: pl.DataFrame) -> tuple[list[FSRSItem], list[int]]:
-    """Build what `compute_parameters` takes: each history up to a review on a later day, and its card's id."""
-    day = pl.col("time").dt.epoch("us") // DAY_US
-    cards = log.group_by("learner", "item").agg(rating=1 + 2 * pl.col("correct"), days=day.diff().fill_null(0))
-    items, ids = [], []
-    for card, (ratings, days) in enumerate(cards.select("rating", "days").iter_rows()):
-        reviews, ends = list(map(FSRSReview, ratings, days)), [end for end, gap in enumerate(days, 1) if gap]
-        items += [FSRSItem(reviews[:end]) for end in ends]
-        ids += [card] * len(ends)
-    return items, ids
+from benchmarks.workloads import fsrs_items, fsrs_training_items, simulated_log
 
 
 def compare(answers: int) -> None:
     log = simulated_log(answers)
     one_learner = log.select("time", "correct", item=pl.col("learner") * 1000 + pl.col("item"))
     cards = fsrs_items(log)
-    items, ids = training_items(log)
+    items, ids = fsrs_training_items(log)
 
     def peer() -> None:
         FSRS(FSRS(DEFAULT_PARAMETERS).compute_parameters(items, card_ids=ids)).historical_memory_state_batch(cards)

@@ -26,7 +26,7 @@ def start_up(folder: Path) -> None:
     report("ebbtide --help", *race(process("-m", "ebbtide", "--help")))
 
 
-def whole_commands(folder: Path, answers: int) -> None:
+def whole_commands(folder: Path, answers: int, rounds: int) -> None:
     log = simulated_log(answers, seed=1)
     log.write_csv(folder / "log.csv")
     log.write_parquet(folder / "log.parquet")
@@ -37,12 +37,12 @@ def whole_commands(folder: Path, answers: int) -> None:
         ("fit", "log.parquet"),
         ("evaluate", "log.parquet", "--report", folder / "report.html"),
     ]:
-        times = race(process("-m", "ebbtide", name, folder / file, *options), rounds=1)
+        times = race(process("-m", "ebbtide", name, folder / file, *options), rounds=rounds)
         report(f"ebbtide {name} {file}, {answers:,} answers", *times)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         start_up(Path(scratch))
-        for size in (10_000, 150_000, 1_500_000):
-            whole_commands(Path(scratch), size)
+        for size, rounds in (10_000, 2), (150_000, 1), (1_500_000, 1):  # the very first round may have to compile
+            whole_commands(Path(scratch), size, rounds)

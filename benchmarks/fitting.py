@@ -1,16 +1,18 @@
-"""The `mlr` fit beside statsmodels, and the `rpl` fit beside Nelder-Mead."""
+"""The `mlr` fit beside statsmodels, `rpl` beside Nelder-Mead, and `adaptive` beside fsrs-rs's optimiser."""
 
 import argparse
 import logging
 import time
+from functools import partial
 
 import numpy as np
 import polars as pl
+from fsrs_rs_python import DEFAULT_PARAMETERS, FSRS
 from statsmodels.api import Logit
 
 import ebbtide
 from benchmarks.harness import race, report
-from benchmarks.workloads import simulated_log
+from benchmarks.workloads import fsrs_training_items, simulated_log
 from ebbtide.fitting.predictors import predictor_chunks
 from ebbtide.models.encoding import encode
 from ebbtide.models.mlr import Windows
@@ -35,13 +37,12 @@ def compare_mlr(answers: int) -> None:
         fitted = Logit(outcomes, features).fit(disp=False)
         found["theirs"] = np.column_stack([fitted.params, fitted.bse])
 
-    report(f"fit mlr, {answers:,} answers", *race(ours, theirs, rounds=2), "statsmodels")
+    report(f"fit mlr, {answers:,} answers", *race(ours, theirs, rounds=2 if answers < 10_000_000 else 1), "statsmodels")
     print(f"  largest difference in a coefficient or error: {np.abs(found['ours'] - found['theirs']).max():.1e}")
 
 
 def compare_rpl(answers: int, patience: int) -> None:
     log, times, losses = simulated_log(answers), [], []
-    ebbtide.fit(log.head(5000), "rpl", method="nelder-mead", force=True)  # compiles, and loads SciPy
     for method in ("scoring", "nelder-mead")[: 2 if answers <= patience else 1]:
         start = time.perf_counter()
         losses.append(f"{method} {ebbtide.fit(log, 'rpl', method=method).summary.loss:.6f}")
@@ -50,12 +51,29 @@ def compare_rpl(answers: int, patience: int) -> None:
     print(f"  log loss: {', '.join(losses)}")
 
 
+def compare_adaptive(answers: int) -> None:
+    """The work differs: fsrs-rs fits 21 weights to the reviews on later days, once, and its input is built for it."""
+    log = simulated_log(answers)
+    items, ids = fsrs_training_items(log)
+    peer = partial(FSRS(DEFAULT_PARAMETERS).compute_parameters, items, card_ids=ids)
+    report(f"fit adaptive, {answers:,} answers", *race(partial(ebbtide.fit, log), peer, rounds=1), "fsrs-rs")
+
+
+def warm_up() -> None:
+    """Load every kernel, and SciPy."""
+    for model, method in ("rpl", "nelder-mead"), ("rpl", "scoring"), ("mlr", "scoring"), ("adaptive", "scoring"):
+        ebbtide.fit(simulated_log(2000), model, method=method, force=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[10_000, 1_500_000, 15_000_000])
-    parser.add_argument("--patience", type=int, default=1_500_000, help="the largest size to run Nelder-Mead on")
+    parser.add_argument("--patience", type=int, default=1_500_000, help="the largest size for Nelder-Mead and fsrs-rs")
     arguments = parser.parse_args()
     logging.getLogger("ebbtide").setLevel(logging.ERROR)
+    warm_up()
     for size in arguments.sizes:
         compare_mlr(size)
         compare_rpl(size, arguments.patience)
+        if size <= arguments.patience:
+            compare_adaptive(size)

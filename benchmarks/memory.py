@@ -13,7 +13,7 @@ import polars as pl
 import ebbtide
 from benchmarks.workloads import simulated_log
 
-JOBS = [("predict", "adaptive"), ("predict", "rpl"), ("rank", "adaptive"), ("fit", "mlr"), ("fit", "rpl")]
+JOBS = [("predict", "adaptive"), ("predict", "rpl"), ("rank", "adaptive"), ("fit", "mlr"), ("fit", "adaptive")]
 
 
 def kilobytes(field: str) -> int:

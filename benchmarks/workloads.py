@@ -1,5 +1,7 @@
 """Simulated logs to time, and the same reviews as the peers want them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -31,9 +33,25 @@ def simulated_log(answers: int, *, answers_each: int = 500, seed: int = 0) -> pl
 
 
 def fsrs_items(log: pl.DataFrame) -> list[object]:
-    """Build fsrs-rs's input: each card's reviews, as ratings and whole days since the last."""
+    """Build what fsrs-rs replays: each card's reviews."""
     from fsrs_rs_python import FSRSItem, FSRSReview
 
+    return [FSRSItem(list(map(FSRSReview, *reviews))) for reviews in _ratings_and_days(log)]
+
+
+def fsrs_training_items(log: pl.DataFrame) -> tuple[list[object], list[int]]:
+    """Build what `compute_parameters` takes: each history up to a review on a later day, and its card's id."""
+    from fsrs_rs_python import FSRSItem, FSRSReview
+
+    items, ids = [], []
+    for card, (ratings, days) in enumerate(_ratings_and_days(log)):
+        reviews, ends = list(map(FSRSReview, ratings, days)), [end for end, gap in enumerate(days, 1) if gap]
+        items += [FSRSItem(reviews[:end]) for end in ends]
+        ids += [card] * len(ends)
+    return items, ids
+
+
+def _ratings_and_days(log: pl.DataFrame) -> Iterator[tuple[list[int], list[int]]]:
     day = pl.col("time").dt.epoch("us") // DAY_US
     cards = log.group_by("learner", "item").agg(rating=1 + 2 * pl.col("correct"), days=day.diff().fill_null(0))
-    return [FSRSItem(list(map(FSRSReview, *reviews))) for reviews in cards.select("rating", "days").iter_rows()]
+    return cards.select("rating", "days").iter_rows()

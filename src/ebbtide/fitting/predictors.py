@@ -1,6 +1,7 @@
 """The predictors of `mlr` as a matrix, in the order of the paper's Table 1."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _CHUNK = 4104  # few enough to stay in cache, and no power of two, at which the 
 
 def predictor_chunks(block: Histories, windows: Windows) -> Iterator[tuple[slice, Floats]]:
     """Yield runs of answers with their predictors, which the next run overwrites."""
-    room, shape = room_for(mlr.FAMILY, block), mlr.with_windows(mlr.published(), windows)
+    room, shape = room_for(mlr.FAMILY, block), _shape(windows)
     width = sum(windows) + 4
     buffer, learner = np.empty(width * _CHUNK), 0
     for first in range(0, len(block.answers), _CHUNK):
@@ -25,6 +26,11 @@ def predictor_chunks(block: Histories, windows: Windows) -> Iterator[tuple[slice
         predictors = buffer[: width * (rows.stop - first)].reshape(width, -1)
         learner = _fill(shape, room, block.learners, block.answers, block.links, learner, first, predictors)
         yield rows, predictors
+
+
+@cache
+def _shape(windows: Windows) -> MlrParameters:
+    return mlr.with_windows(mlr.published(), windows)
 
 
 @kernel
