@@ -21,12 +21,12 @@ import distributed  # noqa: E402
 _PATIENCE = 30  # seconds
 _TASKS_AHEAD = 3  # for each thread: enough to keep it busy, while few results wait in memory for their turn
 
-_ONE_CORE = dict.fromkeys(
-    ("EBBTIDE_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"
-)
+# Each process takes one core.
+_ONE_THREAD = {"EBBTIDE_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+_ONE_BLAS_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _LOCAL_SETTINGS = {
-    # This drops Dask's MALLOC_TRIM_THRESHOLD_, under which every array faults anew.
-    "distributed.nanny.pre-spawn-environ": {name: "1" for name in _ONE_CORE if name.endswith("NUM_THREADS")},
+    # This also drops Dask's MALLOC_TRIM_THRESHOLD_, under which every array faults anew.
+    "distributed.nanny.pre-spawn-environ": _ONE_BLAS_THREAD,
     # These watch for a dashboard that nobody sees, on the cores that the workers need.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
@@ -61,7 +61,7 @@ def local_cluster(workers: int, folder: Path) -> Any:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             local_directory=str(folder),
-            env=_ONE_CORE,
+            env=_ONE_THREAD,
             silence_logs=logging.ERROR,
         )
 

@@ -138,11 +138,12 @@ class Evaluation:
         """Return a row for each comparison and model, and on request for each level of each breakdown."""
         rows = []
         for name, comparison in self.comparisons.items():
-            parts = {"all": {"all": comparison}, **comparison.breakdowns} if breakdowns else {}
-            for by, levels in parts.items():
+            if not breakdowns:
+                rows += _rows(comparison, comparison=name)
+                continue
+            for by, levels in {"all": {"all": comparison}, **comparison.breakdowns}.items():
                 for level, standings in levels.items():
                     rows += _rows(standings, comparison=name, breakdown=by, level=level)
-            rows += [] if breakdowns else _rows(comparison, comparison=name)
         return pl.DataFrame(rows, infer_schema_length=None)
 
     def __repr__(self) -> str:

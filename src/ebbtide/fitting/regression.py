@@ -60,8 +60,7 @@ def _fit(job: Job, windows: Windows, guess: Model) -> Model:
 
     start, first = (np.hstack(mlr.with_windows(model.parameters, windows)) for model in (job.start, guess))
     bound = np.full(len(start), _LARGEST)
-    tolerance = 1e-11 if job.share == 1 else 1e-6  # a trial is judged, but never reported
-    problem = Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, tolerance, exact=True)
+    problem = Problem(lambda at: score(*at).loss.total, lambda at: score(*at), -bound, bound, 1e-11, exact=True)
     best = maximise(problem, first)
     summary = summarise(problem, start, best, _table(best, windows))
     return Model(mlr.FAMILY, _parameters(best.values, windows), summary=summary)

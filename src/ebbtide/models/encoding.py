@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,8 @@ from numpy.typing import NDArray
 from ebbtide.compiled import allocating_kernel, kernel
 from ebbtide.errors import InputError
 from ebbtide.models.contract import ANSWER, LINK, Record, Records, record
-from ebbtide.models.grouping import Keys, Numbers, keys_of, number_keys, read_only, stable_order
+from ebbtide.models.dealing import ROW, deal
+from ebbtide.models.grouping import Keys, Numbers, number_keys, stable_order
 from ebbtide.threads import Result, map_threads
 
 MAX_CUES = 1000
@@ -26,8 +26,7 @@ SPAN = record(  # where one learner's part of a block lies
     first_answer=np.int64, answers=np.int64, first_card=np.int64, cards=np.int64, decks=np.int64
 )
 
-_ROW = record(answer=ANSWER, item=np.int64, cue=np.int32, position=np.uint32)
-_RAW_ROW = np.dtype((np.void, _ROW.itemsize))  # NumPy moves plain bytes far faster than records
+_RAW_ROW = np.dtype((np.void, ROW.itemsize))  # NumPy moves plain bytes far faster than records
 
 
 @dataclass(frozen=True)
@@ -71,18 +70,6 @@ class Histories:
         return links
 
 
-class _Columns(NamedTuple):
-    time: Keys
-    item: Keys
-    cue: Numbers
-    deck: Numbers
-    duration_ms: NDArray[np.float64]
-    format: NDArray[np.uint8]
-    options: NDArray[np.uint8]
-    grade: NDArray[np.uint8]
-    feedback: NDArray[np.bool_]
-
-
 def encode(answers: pl.DataFrame) -> list[Histories]:
     """Split the `answers` of a `Log` into blocks of whole learners, in order of first appearance."""
     return map_blocks(lambda block: block, answers)
@@ -92,8 +79,7 @@ def map_blocks(work: Callable[[Histories], Result], answers: pl.DataFrame, *, wh
     """Do `work` on each block that `encode` would give, or on the `whole` as one, without keeping the blocks."""
     if answers.is_empty():
         return []
-    rows = np.empty(answers.height, _ROW)
-    bounds = _deal(_columns(answers), _numbers(answers["learner"]), rows)
+    rows, bounds = deal(answers)
     parts = [bounds] if whole else [bounds[first : last + 1] for first, last in pairwise(block_cuts(bounds))]
     return map_threads(lambda part: work(_encode_block(answers, rows, part)), parts)
 
@@ -107,72 +93,6 @@ def block_cuts(bounds: Keys) -> list[int]:
 def too_many_cues(item: object) -> InputError:
     """Describe an item that is past `MAX_CUES`."""
     return InputError(f'item "{item}" has more than {MAX_CUES} cues; give each fact an item id of its own')
-
-
-def _columns(answers: pl.DataFrame) -> _Columns:
-    """Take out the arrays. Most Polars calls cost as much as replaying 500 answers, so few are made."""
-    deck, duration, grade = answers["deck"], answers["duration_ms"], answers["grade"]
-    decks = _numbers(deck) + (0 if deck.null_count() == len(deck) else 1)
-    if 0 < deck.null_count() < len(deck):
-        decks *= deck.is_not_null().to_numpy()
-    plain = (
-        duration.head(1) if duration.null_count() == len(duration) else duration,
-        answers["format"].to_physical(),
-        answers["options"],
-        grade.fill_null(0) if grade.has_nulls() else grade,
-        answers["feedback"],
-    )
-    time = read_only(answers["time"].to_numpy().view(np.int64))
-    arrays = (read_only(column.to_numpy()) for column in plain)
-    return _Columns(time, keys_of(answers["item"]), _numbers(answers["cue"]), decks, *arrays)
-
-
-def _numbers(ids: pl.Series) -> Numbers:
-    """Number a column's ids; if all are the same, as where the log left the column out, one number stands for all."""
-    if ids.null_count() == len(ids) or (ids.flags["SORTED_ASC"] and ids[0] == ids[-1]):
-        return np.zeros(1, np.int32)
-    numbers = np.empty(len(ids), np.int32)
-    number_keys(keys_of(ids), numbers)
-    return numbers
-
-
-@kernel
-def _at(column: NDArray[Any], row: int) -> Any:
-    """Read a column that may hold one value for all rows."""
-    return column[min(row, len(column) - 1)]
-
-
-@allocating_kernel
-def _deal(columns: _Columns, learner: Numbers, rows: Records) -> Keys:
-    """Pack the columns into `rows`, grouped by learner and otherwise in order; return where the groups begin."""
-    learners = 0
-    for number in learner:
-        learners = max(learners, number + 1)
-    bounds = np.zeros(learners + 2, np.int64)
-    for position in range(len(rows)):
-        bounds[_at(learner, position) + 2] += 1
-    for group in range(2, len(bounds)):
-        bounds[group] += bounds[group - 1]
-    _pack(columns, learner, bounds[1:], rows)
-    return bounds[:-1]
-
-
-@kernel
-def _pack(columns: _Columns, learner: Numbers, next_free: Keys, rows: Records) -> None:
-    for position in range(len(rows)):
-        group = _at(learner, position)
-        row = rows[next_free[group]]
-        next_free[group] += 1
-        row.item, row.cue, row.position = columns.item[position], _at(columns.cue, position), position
-        answer = row.answer
-        answer.time = columns.time[position] / 1e6
-        answer.deck = _at(columns.deck, position)
-        duration_ms = _at(columns.duration_ms, position)
-        answer.duration = duration_ms / 1e3 if duration_ms > 0 else 0.0  # an unknown one is NaN here
-        answer.format = columns.format[position]
-        answer.options = columns.options[position]
-        answer.grade = columns.grade[position]
-        answer.feedback = columns.feedback[position]
 
 
 def _encode_block(table: pl.DataFrame, rows: Records, bounds: Keys) -> Histories:

@@ -31,7 +31,7 @@ def log_loss(model, log):
 
 def traced(model, block):
     steps = trace(model, block, np.zeros(len(block.answers), STEP))
-    return steps, Weights.of(steps, np.ones(len(steps)))
+    return steps, Weights.of(steps)
 
 
 def summed_loss(steps, weights):

@@ -3,13 +3,12 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ebbtide.compiled import kernel
 from ebbtide.fitting.adaptive.trace import LEAD
 from ebbtide.models.adaptive.kalman import knowing
 from ebbtide.models.adaptive.state import Singles
-from ebbtide.models.contract import Record, Records, guess_rate, with_guessing
+from ebbtide.models.contract import Floats, Record, Records, guess_rate, with_guessing
 
 _FIRST_SIGHT = 0.3
 _FORECAST, _SHORT_FORECAST = 1.0, 0.2
@@ -22,11 +21,11 @@ class Weights(NamedTuple):
     ahead: Singles
 
     @classmethod
-    def of(cls, steps: Records, importance: NDArray[np.floating] | NDArray[np.bool_]) -> Self:
+    def of(cls, steps: Records, importance: Floats | float = 1.0) -> Self:
         """Share out the importance of each row."""
-        seen, importance = steps["previous"] >= 0, importance * steps["answered"]
-        live = importance * np.where(seen, 1, _FIRST_SIGHT)
-        ahead = importance * seen * np.where(steps["gap"] < LEAD, _SHORT_FORECAST, _FORECAST)
+        seen, whole = steps["previous"] >= 0, importance * steps["answered"]
+        live = whole * np.where(seen, 1, _FIRST_SIGHT)
+        ahead = whole * seen * np.where(steps["gap"] < LEAD, _SHORT_FORECAST, _FORECAST)
         return cls(live.astype(np.float32), ahead.astype(np.float32))
 
 

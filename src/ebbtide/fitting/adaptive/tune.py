@@ -14,7 +14,7 @@ from ebbtide.fitting.adaptive.loss import Weights
 from ebbtide.fitting.adaptive.prior import prior_slopes
 from ebbtide.fitting.adaptive.trace import STEP, trace
 from ebbtide.fitting.job import Job
-from ebbtide.fitting.likelihood import loss_of, scored_rows
+from ebbtide.fitting.likelihood import loss_of
 from ebbtide.models.adaptive import offsets
 from ebbtide.models.adaptive.state import MEAN, AdaptiveParameters
 from ebbtide.models.contract import Floats
@@ -78,9 +78,9 @@ def _free(parameters: AdaptiveParameters) -> list[Floats]:
 
 
 def _block_slopes(model: Model, share: float, block: Histories) -> _Slopes:
-    scored, block = scored_rows(block, 0, share), _shortened(block, share)
+    block = _shortened(block, share)
     steps, layers = trace(model, block, np.zeros(len(block.answers), STEP)), model.parameters[:-1]
-    weights, sums = Weights.of(steps, scored[: len(steps)]), [np.zeros(layer.shape) for layer in layers]
+    weights, sums = Weights.of(steps), [np.zeros(layer.shape) for layer in layers]
     repeats = np.flatnonzero(weights.ahead)
     for first in range(0, len(repeats), _CHUNK):
         rows = repeats[first : first + _CHUNK]
@@ -92,7 +92,7 @@ def _block_slopes(model: Model, share: float, block: Histories) -> _Slopes:
 
 
 def _shortened(block: Histories, share: float) -> Histories:
-    """Leave out what lies past the share of each history, and the end of any very long one."""
+    """Leave out what lies past the share of each history, and the end of any very long one. Their steps stay blank."""
     learners = block.learners.copy()
     learners["answers"] = np.minimum(share * learners["answers"], _LONGEST_HISTORY)
     end = learners["first_answer"][-1] + learners["answers"][-1]

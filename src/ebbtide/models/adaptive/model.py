@@ -40,17 +40,18 @@ def update(parameters: AdaptiveParameters, memory: Memory, answer: Record) -> No
     asked = ask(memory, standing, question)
 
     learner.reach = max(asked.position, learner.reach - _RETREAT)
+    today, fresh, live = live_terms(parameters, learner, card, standing, question, asked)
+    lasting = lasting_features(card, asked, question, fresh)
+    evidence = kalman.weigh(learner, deck, lasting, live, asked.free_logit + today, guess_rate(answer.options))
     if_wrong = if_right = standing
     if answer.grade != STUDIED:
-        today, fresh, live = live_terms(parameters, learner, card, standing, question, asked)
-        lasting = lasting_features(card, asked, question, fresh)
-        evidence = kalman.weigh(learner, deck, lasting, live, asked.free_logit + today, guess_rate(answer.options))
         if_wrong, if_right = _after(standing, evidence, False), _after(standing, evidence, True)
-        kalman.absorb(parameters, learner, deck, evidence, is_correct(answer), review.slowness)
 
     after = if_right if is_correct(answer) else if_wrong
     prospect = Prospect(outlook, review, learner.reach, chance_of(asked.logit, answer.options), if_wrong, if_right)
     gain = revise(card, answer, prospect, asked, after)
+    if answer.grade != STUDIED:  # here, the processor does it while it waits on the long chain of steps in `revise`
+        kalman.absorb(parameters, learner, deck, evidence, is_correct(answer), review.slowness)
     history.note(learner, card, answer, review)
 
     other = memory.links[answer.card].sibling
