@@ -11,7 +11,8 @@ from ebbtide.models.adaptive.state import HIDDEN, INPUTS, OUTPUTS, AdaptiveParam
 
 _PIVOT = 8  # 18 hours
 
-STEPS: Singles = np.subtract(POSITIONS[:, None] > POSITIONS, POSITIONS[:, None] > _PIVOT, dtype=np.float32)
+STEPS: Singles = (POSITIONS[:, None] > POSITIONS).astype(np.float32)
+STEPS -= STEPS[:, [_PIVOT]]
 """Row i is what a fall of 1 into horizon i does to a curve that is held still at the pivot. Row 0 is zero."""
 
 # The manner of an answer moves the curve too. Each effect has two outputs: a level, and half a vector on, a tilt.
