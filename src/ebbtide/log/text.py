@@ -14,5 +14,5 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_RARE)["encoding"] or "utf-8"
     try:
         return data.decode(encoding), encoding
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f'{name} is not text in the encoding "{encoding}" ({error}); save it as UTF-8') from None
+    except (LookupError, UnicodeError):
+        raise InputError(f'{name} is not text in the encoding "{encoding}"; if it is text, save it as UTF-8') from None

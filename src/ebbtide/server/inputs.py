@@ -40,7 +40,7 @@ def _moment(text: Any) -> datetime:
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=_NO_NUL)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME, pattern=_NO_NUL)]
 AnswerId = Annotated[
-    Name, BeforeValidator(lambda id: str(id) if type(id) is int else id, json_schema_input_type=Name | int)
+    Name, BeforeValidator(lambda given: str(given) if type(given) is int else given, json_schema_input_type=Name | int)
 ]
 PathName = Annotated[Name, BeforeValidator(lambda text: unquote(text, errors="strict")), Path()]
 Learner = PathName  # the guard has checked that the caller may reach them
