@@ -11,12 +11,12 @@ from ebbtide.models.adaptive.state import HIDDEN, INPUTS, OUTPUTS, AdaptiveParam
 
 _PIVOT = 8  # 18 hours
 
-STEPS: Singles = (POSITIONS[:, None] > POSITIONS).astype(np.float32)
-STEPS -= STEPS[:, [_PIVOT]]
+_EARLIER = np.tri(WIDTH, k=-1)
+STEPS: Singles = (_EARLIER - _EARLIER[:, [_PIVOT]]).astype(np.float32)
 """Row i is what a fall of 1 into horizon i does to a curve that is held still at the pivot. Row 0 is zero."""
 
 # The manner of an answer moves the curve too. Each effect has two outputs: a level, and half a vector on, a tilt.
-TILT: Singles = (POSITIONS - 9) / 4
+TILT: Singles = ((POSITIONS - 9) / 4).astype(np.float32)
 HALFWAY: Singles = np.roll(POSITIONS, WIDTH // 2)
 
 
