@@ -5,8 +5,10 @@ import socket
 import numpy as np
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_info
 
 import ebbtide
+from ebbtide.threads import thread_count
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 
@@ -23,6 +25,13 @@ def client(tmp_path_factory):
 def test_workers_predict_a_table_exactly_as_one_process_does(table, client):
     expected = ebbtide.predict(table, "rpl")  # first, so that the workers find the kernels compiled
     np.testing.assert_array_equal(ebbtide.predict(table, "rpl", cluster=client), expected)
+
+
+def test_a_local_worker_takes_one_core(client):
+    def threads():
+        return {thread_count(), pl.thread_pool_size(), *(pool["num_threads"] for pool in threadpool_info())}
+
+    assert list(client.run(threads).values()) == [{1}, {1}]
 
 
 def test_the_command_fits_on_the_scheduler_at_an_address(table, folder, client, run, tmp_path):
