@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import polars as pl
 import zstandard
-from sqlalchemy import Connection, Row, bindparam, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, literal_column, select
 
 from ebbtide.log.schema import Log
 from ebbtide.models.learner import Learner
@@ -15,6 +15,7 @@ from ebbtide.models.model import Model
 from ebbtide.store.database import first_rows, transaction, upsert
 from ebbtide.store.events import ANSWER, BLOCK, CHANGE, OVERRULE, UNDO, Event
 from ebbtide.store.history import read_blocks, write_answers
+from ebbtide.store.prepared import Prepared
 from ebbtide.store.schema import events, learners, snapshots
 from ebbtide.store.shelf import Shelf
 
@@ -34,12 +35,13 @@ _SINCE = (
     .order_by(events.c.position)
     .limit(bindparam("limit"))
 )
-_FOLLOWING = select(events.c.position + 1).where(  # null, and so refused, unless the event that was read last is there
+_FOLLOWING = select(events.c.position + literal_column("1")).where(  # null, so refused, if the last event read is gone
     events.c.learner == _OWN.scalar_subquery(),
     events.c.position == bindparam("after"),
     events.c.id.is_not_distinct_from(bindparam("last_id")),
 )
-_APPEND = insert(events).values(learner=bindparam("learner"), position=_FOLLOWING.scalar_subquery()).inline()
+_VALUES: dict[str, Any] = {name: bindparam(name) for name in ("learner", *Event._fields)}
+_APPEND = Prepared(insert(events).values(position=_FOLLOWING.scalar_subquery(), **_VALUES).inline())
 _EVENTS_AT_ONCE = 10_000
 
 # A snapshot costs as much as the history is long, so a longer history waits longer: the cost per answer stays flat.
@@ -117,7 +119,7 @@ class Profile:
         self.ahead = True
         self._apply(event)
         place = {"learner": self.key, "name": self._name, "after": self.position, "last_id": self._last_id}
-        connection.execute(_APPEND, place | event._asdict())
+        _APPEND.execute(connection, place | event._asdict())
         self.position, self._last_id, self.ahead = self.position + 1, event.id, False
 
     def extend(self, connection: Connection, answers: pl.DataFrame) -> pl.Series:

@@ -200,7 +200,7 @@ def _event(feedback: Feedback) -> Event:
         format=question.format,
         options=checked_options(format_number(question.format), len(question.options)),
         feedback=True,
-        duration_ms=feedback.duration_ms,
+        duration_ms=feedback.duration_ms and float(feedback.duration_ms),
         deck=feedback.deck,
         response=feedback.response and check_text("the response", feedback.response),
         p=question.p,
