@@ -73,8 +73,8 @@ class Decks:
             write_entries(connection, merge.place, old=merge.old, new=merge.new)
             progress("Storing pictures and sounds", 0, None)
             write_media(connection, merge.place, deck.media)
+            progress("Storing answers", 0, None)
             if history is not None:
-                progress("Storing answers", 0, None)
                 answers = profile.store_all(connection, history, replayed.result()).count()
             profile.shelf.expire()
             info = profile.shelf.deck(connection, merge.place.deck)

@@ -8,7 +8,8 @@ import { closeButton, dialog } from "./notices.js";
 export function attachments(media, play = false) {
   const elements = media.map((file) => ({ image: picture, video })[file.type.split("/")[0]]?.(file) ?? sound(file));
   const players = elements.flatMap((element) => [...element.querySelectorAll("audio, video")]);
-  if (play && players.length) players[0].autoplay = true;
+  // A browser that refuses to play by itself would not fetch the file either, nor find that it is missing.
+  if (play) players.forEach((player, at) => Object.assign(player, { preload: "auto", autoplay: at === 0 }));
   players.forEach((player, at) => player.addEventListener("ended", () => play && players[at + 1]?.play()));
   return elements;
 }
