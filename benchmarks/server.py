@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from sqlalchemy import delete
+from sqlalchemy import delete, text
 
 from benchmarks.harness import report
 from benchmarks.load import Crowd
@@ -28,7 +28,7 @@ from tests.databases import Postgres
 from tests.servers import running, serving
 
 HISTORIES = (100, 10_000, 100_000)
-ROUNDS, SECONDS = 5, 2
+ROUNDS, SECONDS, PACED_SECONDS = 5, 2, 30
 
 
 def vocabulary(size):
@@ -56,6 +56,10 @@ def enrol(db, learners):
         for size in HISTORIES:
             store.decks.add(f"veteran{size}", DECK)
             store.answers.record(f"veteran{size}", history(DECK, size))
+        # Millions of new cards leave the database and the disk with housework, which would fall in the timing.
+        for chore in ("VACUUM ANALYZE", "CHECKPOINT") if store.database.engine.name == "postgresql" else ():
+            store.database.rows(text(chore))
+    os.sync()
 
 
 def throughput(name, db, spare_db, learners):
@@ -66,9 +70,10 @@ def throughput(name, db, spare_db, learners):
         rounds = [(crowd.flat_out(SECONDS), bare.flat_out(SECONDS)) for _ in range(ROUNDS)]
         ours, theirs = map(median, zip(*rounds, strict=True))
         print(f"{name}: answer and next question {ours:,.0f}/s, bare insert {theirs:,.0f}/s: {ours / theirs:.2f}x")
-        delays = crowd.paced(ours / 2, ROUNDS * SECONDS)
+        delays, bare_delays = (each.paced(ours / 2, PACED_SECONDS) for each in (crowd, bare))
         for percentile in (50, 99):
-            report(f"{name}: p{percentile} at {ours / 2:,.0f}/s", np.percentile(delays, percentile))
+            both = np.percentile([delays, bare_delays], percentile, axis=1)
+            report(f"{name}: p{percentile} at {ours / 2:,.0f}/s", *both, "bare")
         with Store(db) as store:
             crowd.key, _ = store.keys.create()
             keyed = median(crowd.flat_out(SECONDS) for _ in range(3))

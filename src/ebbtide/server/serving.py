@@ -94,8 +94,9 @@ def open_when_up(opening: dict[str, Any]) -> Store:
 
 
 def _settled(app: ASGIApp) -> ASGIApp:
-    """Put what start-up made beyond the garbage collector, each full pass over which stalls requests for 150 ms."""
-    gc.freeze()
+    """Keep the garbage collector's pauses short, as each one stalls every request."""
+    gc.freeze()  # what start-up made would take 150 ms to search
+    gc.set_threshold(2_000, 10, 250)  # small passes often, and full ones over all the cached learners seldom
     return app
 
 
