@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 from sqlalchemy import delete, text
 
-from benchmarks.harness import report
+from benchmarks.harness import duration, report
 from benchmarks.load import Crowd
 from ebbtide.formats.decks import read_deck_text
 from ebbtide.store.schema import keys
@@ -28,7 +28,7 @@ from tests.databases import Postgres
 from tests.servers import running, serving
 
 HISTORIES = (100, 10_000, 100_000)
-ROUNDS, SECONDS, PACED_SECONDS = 5, 2, 30
+ROUNDS, SECONDS, PACED_SECONDS = 6, 2, 5
 
 
 def vocabulary(size):
@@ -62,18 +62,27 @@ def enrol(db, learners):
     os.sync()
 
 
+def take_turns(name, crowd, bare):
+    """Load each server flat out, and then at half the rate that ours has just reached, as a machine's speed drifts."""
+    rates, delays = [], []
+    for _ in range(ROUNDS):
+        rates.append([each.flat_out(SECONDS) for each in (crowd, bare)])
+        delays.append([each.paced(rates[-1][0] / 2, PACED_SECONDS) for each in (crowd, bare)])
+    ours, theirs = np.median(rates, axis=0)
+    print(f"{name}: answer and next question {ours:,.0f}/s, bare insert {theirs:,.0f}/s: {ours / theirs:.2f}x")
+    for percentile in (50, 99):
+        both = [np.percentile(np.concatenate(rounds), percentile) for rounds in zip(*delays, strict=True)]
+        report(f"{name}: p{percentile} at half load", *both, "bare")
+    print(f"{name}: p99 of each round:", ", ".join(duration(np.percentile(own, 99)) for own, _ in delays))
+    return ours
+
+
 def throughput(name, db, spare_db, learners):
     with serving(db) as server, running("-m", "benchmarks.bare_server", spare_db) as yardstick:
         crowd = Crowd(server.url, learners, MEANINGS)
         print(f"{name}: first question of a learner not yet in memory: {crowd.arrive():,.0f}/s")
         bare = Crowd(yardstick.url, learners, MEANINGS, crowd.questions)
-        rounds = [(crowd.flat_out(SECONDS), bare.flat_out(SECONDS)) for _ in range(ROUNDS)]
-        ours, theirs = map(median, zip(*rounds, strict=True))
-        print(f"{name}: answer and next question {ours:,.0f}/s, bare insert {theirs:,.0f}/s: {ours / theirs:.2f}x")
-        delays, bare_delays = (each.paced(ours / 2, PACED_SECONDS) for each in (crowd, bare))
-        for percentile in (50, 99):
-            both = np.percentile([delays, bare_delays], percentile, axis=1)
-            report(f"{name}: p{percentile} at {ours / 2:,.0f}/s", *both, "bare")
+        ours = take_turns(name, crowd, bare)
         with Store(db) as store:
             crowd.key, _ = store.keys.create()
             keyed = median(crowd.flat_out(SECONDS) for _ in range(3))
