@@ -1,5 +1,9 @@
 import json
+import os
+import signal
 import socket
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx2 as httpx
@@ -70,3 +74,16 @@ def test_workers_that_share_a_database_agree_with_a_replay_under_another_model(p
     learner.extend(pl.DataFrame(ROWS))
     for cards in seen:
         assert [card["p"] for card in cards] == pytest.approx(learner.rank(LATER)["p"].to_list())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
+def test_a_worker_that_dies_with_a_ping_unanswered_is_replaced_without_waiting_for_the_answer(tmp_path):
+    with serving(tmp_path / "store.db", "--workers", 2) as server:
+        httpx.get(f"{server.url}/health", timeout=120, trust_env=False)
+        os.kill(victim := server.workers()[0], signal.SIGSTOP)
+        time.sleep(1.5)  # the supervisor pings twice a second
+        os.kill(victim, signal.SIGKILL)
+        deadline = time.monotonic() + 40  # it would wait a minute
+        while len(set(server.workers()) - {victim}) < 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)

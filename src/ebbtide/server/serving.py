@@ -100,11 +100,19 @@ def _settled(app: ASGIApp) -> ASGIApp:
     return app
 
 
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """Let go of each worker's end of its pipe, or one that dies with a ping unanswered is awaited for a minute."""
+        for worker in self.processes:
+            worker.child_conn.close()
+        super().keep_subprocess_alive()
+
+
 def _supervise(workers: int, listener: socket.socket, setup: dict[str, object]) -> None:
     """Run workers, and replace any that dies."""
     with TemporaryDirectory(prefix="ebbtide-metrics-") as metrics:
         os.environ.update({_WORKER_SETUP: json.dumps(setup), "PROMETHEUS_MULTIPROC_DIR": metrics})
-        Multiprocess(configure(f"{__name__}:{worker_app.__name__}", workers), [listener]).run()
+        _Supervisor(configure(f"{__name__}:{worker_app.__name__}", workers), [listener]).run()
 
 
 def _listen(host: str, port: int) -> socket.socket:
