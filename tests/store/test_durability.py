@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import event, func, select
 
 from ebbtide.store.errors import UnavailableError
 from ebbtide.store.store import Store
@@ -107,8 +108,14 @@ def test_a_postgresql_server_that_cannot_write_refuses_answers_and_recovers(post
         pytest.skip("needs `prlimit`, to limit another process")
     with Store(postgres.new_database()) as store:
         store.answers.record("ana", (rows := rows_of(9))[:5])
-        postgres.starve(store.database.rows(select(func.pg_backend_pid()))[0][0])
+
+        def starve(connection, *_):  # each one that is used, since the store tries again on a new connection
+            with suppress(subprocess.CalledProcessError):  # it has gone down with the server already
+                postgres.starve(connection.info.backend_pid)
+
+        event.listen(store.database.engine, "checkout", starve)
         assert fill_up(store, rows[5:]) == []
+        event.remove(store.database.engine, "checkout", starve)
         for _ in range(300):  # the server restarts itself, having failed to write its log
             try:
                 store.answers.record("ana", rows[5:])
