@@ -41,9 +41,11 @@ class Journal:
         """Do as `appending` does for work that is safe to repeat, but first try it without asking for news.
 
         If its append goes in, there was none. Any other outcome may be due to news, so the work is then done again.
+        A learner who is not in memory, or whom other workers write for too, is brought up to date first even so.
         """
         with suppress(EbbtideError), self._visit(learner) as (connection, slot):
-            if (profile := slot.profile) and profile.key != NOBODY and not slot.contested:
+            profile = slot.profile if slot.profile and not slot.contested else self._refresh(connection, slot, learner)
+            if profile.key != NOBODY:
                 position, result = profile.position, work(connection, profile)
                 if profile.position > position:
                     return result
