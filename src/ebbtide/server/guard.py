@@ -6,6 +6,7 @@ from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import unquote
 
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -57,8 +58,7 @@ class Guard:
             return await self.app(scope, receive, send)
         # Routes match the path as it was sent, so that an id may hold an encoded slash.
         path = scope["path"] = scope["raw_path"].decode("latin-1")
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])}
-        app, page = self.app, _is_page(path)
+        headers, app, page = Headers(scope=scope), self.app, _is_page(path)
 
         async def protected(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -78,7 +78,7 @@ class Guard:
             app = outage(error, keyed=self.access.keyed)
         return await app(scope, receive, protected)
 
-    def _check_host(self, headers: dict[str, str]) -> None:
+    def _check_host(self, headers: Headers) -> None:
         """Keep out a page whose own name has been pointed at this server, as in DNS rebinding."""
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
@@ -87,7 +87,7 @@ class Guard:
         if not self.access.keyed and ("x-forwarded-for" in headers or "forwarded" in headers):
             raise HTTPException(403, "a server behind a proxy needs keys; run `ebbtide keys create` and restart it")
 
-    async def _key(self, headers: dict[str, str]) -> Key | None:
+    async def _key(self, headers: Headers) -> Key | None:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             if not self.access.keyed:
@@ -110,7 +110,7 @@ def _check_reach(key: Key | None, path: str) -> None:
         raise HTTPException(403, f'this key reaches only learner "{key.learner}"')
 
 
-def _check_origin(headers: dict[str, str]) -> None:
+def _check_origin(headers: Headers) -> None:
     """Refuse whatever a browser sends on behalf of another site, or of another port on this one."""
     origin = headers.get("origin")
     foreign = origin is not None and origin.partition("://")[2].lower() != headers["host"].lower()

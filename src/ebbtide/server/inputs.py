@@ -6,14 +6,7 @@ from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import Body, Depends, HTTPException, Path, Query, Request
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    PlainValidator,
-    StringConstraints,
-    WithJsonSchema,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, StringConstraints, WithJsonSchema
 
 from ebbtide.log.times import parse_time
 from ebbtide.server.limits import MAX_PAGE, MAX_TEXT

@@ -69,7 +69,6 @@ class Shelf:
     def __init__(self, learner: int) -> None:
         self._learner = learner
         self._listing: tuple[Settings, dict[int, Row[Any]]] | None = None
-        self._ids: dict[str, int] = {}
         self._contents: dict[int, Contents] = {}
         self._read_here: dict[int, int] = {}
         self._sessions: dict[int | None, Session] = {}
@@ -139,8 +138,8 @@ class Shelf:
 
     def holder(self, connection: Connection, session: Session, item: str, cue: str) -> int:
         """Return the id of the deck that a session takes a card from."""
-        self._list(connection)
-        return self._ids[session.syllabus.deck(session.syllabus.card(item, cue)).name]
+        name = session.syllabus.deck(session.syllabus.card(item, cue)).name
+        return next(id for id, row in self._list(connection)[1].items() if row.name == name)
 
     def _row(self, connection: Connection, id: int) -> Row[Any]:
         if (row := self._list(connection)[1].get(id)) is None:
@@ -154,7 +153,6 @@ class Shelf:
             chosen = json.loads(found[0].settings or "{}") if found else {}
             exams = {row.name: row.exam for row in rows.values()}
             self._listing = Settings.from_json({**chosen, "exams": exams}), rows
-            self._ids = {row.name: id for id, row in rows.items()}
             for gone in self._contents.keys() - rows.keys():
                 del self._contents[gone]
                 self._read_here.pop(gone, None)
