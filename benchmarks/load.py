@@ -12,14 +12,14 @@ CONNECTIONS = 8
 
 
 class Connection:
-    def __init__(self, url, key):
+    def __init__(self, url):
         self.port, self.streams = int(url.rpartition(":")[2]), None
-        self.authorization = f"Authorization: Bearer {key}\r\n" if key else ""
 
-    async def call(self, method, path, body=None):
+    async def call(self, method, path, body=None, key=None):
         """Return the status and the JSON of a response; status 0 if the connection failed."""
         content = b"" if body is None else json.dumps(body).encode()
-        head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{self.authorization}"
+        head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        head += f"Authorization: Bearer {key}\r\n" if key else ""
         try:
             reader, writer = self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
             writer.write(f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content)
@@ -40,14 +40,14 @@ class Crowd:
     """Learners who take turns to answer the question they were last given, rightly 4 times in 5.
 
     Attributes:
-        key: What to send as a bearer token, if anything.
+        keys: The bearer token to send for each learner who has one.
         acknowledged: The learner and id of each answer that the server has confirmed.
         failures: When each request failed that had to be sent again.
     """
 
     def __init__(self, url, learners, meanings, questions=None):
         self.url, self.meanings, self.questions = url, meanings, dict(questions or {})
-        self.key, self.acknowledged, self.failures = None, [], []
+        self.keys, self.acknowledged, self.failures = {}, [], []
         self._waiting, self._random, self._prefix, self._ids = deque(learners), Random(0), time.time_ns(), count()
 
     def arrive(self):
@@ -91,7 +91,9 @@ class Crowd:
         question = self.questions[learner]
         response = self.meanings[question["prompt"]["text"]] if self._random.random() < 0.8 else "no idea"
         body = {"id": id, "question": question, "response": response, "duration_ms": 4000, "extra": True}
-        reply = await self._insist(connection, "POST", f"/v1/learners/{learner}/responses", body)
+        reply = await self._insist(
+            connection, "POST", f"/v1/learners/{learner}/responses", body, self.keys.get(learner)
+        )
         self.questions[learner] = reply.get("next", question)
         self.acknowledged.append((learner, id))
         self._waiting.append(learner)
@@ -108,7 +110,7 @@ class Crowd:
 
     def _run(self, work):
         async def together():
-            connections = [Connection(self.url, self.key) for _ in range(min(CONNECTIONS, len(self._waiting)))]
+            connections = [Connection(self.url) for _ in range(min(CONNECTIONS, len(self._waiting)))]
             await asyncio.gather(*map(work, connections))
             for connection in connections:
                 connection.close()

@@ -77,17 +77,30 @@ def take_turns(name, crowd, bare):
     return ours
 
 
+def with_keys(name, db, learners, crowd, bare):
+    """Compare again with one key for the service, and with one for each learner. The bare server checks none."""
+    with Store(db) as store:
+        service = dict.fromkeys(learners, store.keys.create()[0])
+        own = {learner: store.keys.create(learner)[0] for learner in learners}
+        rates = []
+        for _ in range(ROUNDS):
+            for crowd.keys in service, own:
+                rates.append(crowd.flat_out(SECONDS))
+            rates.append(bare.flat_out(SECONDS))
+        crowd.keys = {}
+        store.database.rows(delete(keys))  # or the next server would ask for one
+    *ours, theirs = np.median(np.reshape(rates, (ROUNDS, 3)), axis=0)
+    for kind, rate in zip(("a service key", "learners' own keys"), ours, strict=True):
+        print(f"{name}: with {kind} {rate:,.0f}/s, bare insert {theirs:,.0f}/s: {rate / theirs:.2f}x")
+
+
 def throughput(name, db, spare_db, learners):
     with serving(db) as server, running("-m", "benchmarks.bare_server", spare_db) as yardstick:
         crowd = Crowd(server.url, learners, MEANINGS)
         print(f"{name}: first question of a learner not yet in memory: {crowd.arrive():,.0f}/s")
         bare = Crowd(yardstick.url, learners, MEANINGS, crowd.questions)
         ours = take_turns(name, crowd, bare)
-        with Store(db) as store:
-            crowd.key, _ = store.keys.create()
-            keyed = median(crowd.flat_out(SECONDS) for _ in range(3))
-            store.database.rows(delete(keys))  # or the next server would ask for one
-        print(f"{name}: with a key to check {keyed:,.0f}/s")
+        with_keys(name, db, learners, crowd, bare)
         for size in HISTORIES:
             veteran = Crowd(server.url, [f"veteran{size}"], MEANINGS)
             veteran.arrive()

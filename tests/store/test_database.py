@@ -1,6 +1,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -98,3 +99,15 @@ def test_a_key_works_until_it_is_revoked_and_its_secret_is_not_stored(database):
     assert [(key.learner, key.label, key.revoked) for key in keys.all()] == [("ana", "phone", True)]
     with pytest.raises(NotFoundError):
         keys.revoke("nothing")
+
+
+def test_another_worker_trusts_only_a_service_key_and_not_past_its_revoking(database, monkeypatch):
+    slept = []
+    monkeypatch.setattr("ebbtide.store.keys.time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
+    admin, worker = Keys(database), Keys(database)
+    (secret, key), (own_secret, own_key) = admin.create(), admin.create("ana")
+    assert worker.just_checked(secret) is None
+    assert (worker.check(secret), worker.check(own_secret)) == (key, own_key)
+    assert (worker.just_checked(secret), worker.just_checked(own_secret)) == (key, None)
+    admin.revoke(key.id)
+    assert (worker.just_checked(secret), worker.check(secret)) == (None, None)

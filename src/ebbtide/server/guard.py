@@ -93,9 +93,9 @@ class Guard:
             if not self.access.keyed:
                 return None
             secret = cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
-        if not secret:
+        if not (secret := secret.strip()):
             raise HTTPException(401, "this server needs a key; send it as Authorization: Bearer KEY")
-        return await in_thread(valid_key, self.keys, secret.strip())
+        return self.keys.just_checked(secret) or await in_thread(valid_key, self.keys, secret)
 
 
 def valid_key(keys: Keys, secret: str) -> Key:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -14,6 +15,10 @@ from ebbtide.store.limits import check_name, check_text
 from ebbtide.store.schema import keys
 
 _VALID = select(keys).where(keys.c.digest == bindparam("digest"), ~keys.c.revoked)
+
+# A service key comes with every request of a busy app. Once checked it is trusted this many seconds, and whoever
+# revokes it waits as long, so no worker anywhere accepts it after that.
+_LEASE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Keys:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._leases: dict[str, tuple[Key, float]] = {}
 
     def create(self, learner: str | None = None, label: str = "") -> tuple[str, Key]:
         """Make a key, and return its secret: the only time that can be seen."""
@@ -49,12 +55,22 @@ class Keys:
 
     def check(self, secret: str) -> Key | None:
         """Return the key that has this secret, unless there is none or it is revoked."""
-        return next(map(_key, self._database.rows(_VALID, {"digest": _digest(secret)})), None)
+        digest, asked = _digest(secret), time.monotonic()
+        key = next(map(_key, self._database.rows(_VALID, {"digest": digest})), None)
+        if key and key.learner is None:
+            self._leases[digest] = key, asked + _LEASE
+        return key
+
+    def just_checked(self, secret: str) -> Key | None:
+        """Return the key that has this secret if it is known to work without asking the database."""
+        key, until = self._leases.get(_digest(secret), (None, 0.0))
+        return key if time.monotonic() < until else None
 
     def revoke(self, id: str) -> None:
-        """Stop a key from working, in every worker at once."""
+        """Stop a key from working. When this returns, every worker refuses it."""
         if not self._database.rows(update(keys).where(keys.c.id == id).values(revoked=True).returning(keys.c.id)):
             raise NotFoundError(f'there is no key "{id}"; `ebbtide keys list` shows them')
+        time.sleep(_LEASE)
 
     def all(self) -> list[Key]:
         """List the keys, revoked ones too, oldest first."""
