@@ -12,6 +12,7 @@ import pytest
 from ebbtide.errors import InputError
 from ebbtide.models.files import load_model
 from ebbtide.models.learner import Learner
+from ebbtide.models.live.timeline import MARGINS
 from ebbtide.models.registry import FAMILIES
 from ebbtide.models.replay import predict_answers
 from tests.histories import random_answers, record_row
@@ -39,8 +40,9 @@ def in_time_order(rows):
     return sorted(rows, key=lambda row: row["time"])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_mix_of_late_answers_undo_overrule_and_snapshots_equals_a_fresh_replay(model, seed):
+@pytest.mark.parametrize(("seed", "margins"), [(0, MARGINS), (1, (400, 50, 4)), (2, (100, 20, 1))])
+def test_any_mix_of_late_answers_undo_overrule_and_snapshots_equals_a_fresh_replay(model, seed, margins, monkeypatch):
+    monkeypatch.setattr("ebbtide.models.live.timeline.MARGINS", margins)
     rng, rows = random.Random(seed), random_answers(1500, learners=1, items=40, seed=seed).sort("time").rows(named=True)
     for _ in range(40):
         rows.insert(rng.randrange(len(rows)), rows.pop(rng.randrange(len(rows))))
@@ -48,7 +50,7 @@ def test_any_mix_of_late_answers_undo_overrule_and_snapshots_equals_a_fresh_repl
     for row in rows:
         record_row(learner, row)
         kept.append(row)
-        chance, other = rng.random(), rng.choice(kept[-rng.choice([3, 2000]) :])
+        chance, other = rng.random(), rng.choice(kept[-rng.choice([3, 80, 2000]) :])
         if chance < 0.02:
             assert learner.undo(other["id"])
             kept.remove(other)

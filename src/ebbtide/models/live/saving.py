@@ -11,7 +11,7 @@ from ebbtide.log.reader import read_log
 from ebbtide.models.contract import ANSWER
 from ebbtide.models.files import ModelSource, built_in, from_document, load_model, to_document
 from ebbtide.models.live.tables import add_answers, answer_table
-from ebbtide.models.live.timeline import Timeline
+from ebbtide.models.live.timeline import MARGINS, Checkpoint, Timeline
 from ebbtide.models.model import Model
 
 FORMAT = "ebbtide learner"
@@ -53,9 +53,9 @@ def snapshot(model: Model, timeline: Timeline) -> bytes:
     """Write a line of JSON, then the journal and a recent checkpoint as they lie in memory."""
     journal, catalog = timeline.journal, timeline.catalog
     timeline.settle()
-    timeline.rewind()
-    timeline.seek(journal.count)
-    position, state = timeline.checkpoint
+    timeline.restore(timeline.checkpoint_before(journal.count))
+    timeline.advance(journal.count)
+    position, state = timeline.checkpoint_before(journal.count)
     journal.ids.compact()
     bulk_ids = b"" if journal.ids.bulk is None else journal.ids.bulk.write_ipc(None, compression="lz4").getvalue()
     parts = [journal.rows[: journal.count].tobytes(), journal.serials[: journal.count].tobytes(), bulk_ids, *state]
@@ -91,6 +91,6 @@ def resume(data: bytes, model: Model) -> Timeline:
     journal.add_all(np.frombuffer(rows, ANSWER), np.frombuffer(serials, np.int64))
     journal.ids.recent, journal.ids.bulk = header["ids"], pl.read_ipc(bulk_ids).rechunk() if bulk_ids else None
     journal.in_order, journal.recorded = journal.count, header["recorded"]
-    timeline.checkpoint = header["checkpoint"], tuple(state)
-    timeline.rewind()
+    timeline.checkpoints[MARGINS[-1]] = checkpoint = Checkpoint(header["checkpoint"], tuple(state))
+    timeline.restore(checkpoint)
     return timeline

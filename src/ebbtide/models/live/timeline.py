@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +18,22 @@ from ebbtide.models.replay import replay
 AS_BEFORE = -1
 """In place of a format: the way that the card was last asked unaided."""
 
-_MARGIN = 256  # a checkpoint stays this many answers behind, since undo and late answers seldom reach further
+MARGINS = (65_536, 4096, 256)
+"""Checkpoints are made this many answers from the end, so a change costs by how far back it reaches."""
+
+
+class Checkpoint(NamedTuple):
+    """A position in the journal, and the state there."""
+
+    position: int
+    state: tuple[bytes, ...]
 
 
 class Timeline:
     """A journal, and the memory that results from its first `position` answers.
 
     Attributes:
-        checkpoint: An earlier position, and the state there.
+        checkpoints: The last one made at each of the `MARGINS`, if it still holds.
         revision: A number that changes whenever the journal does, other than by one more answer in time order.
     """
 
@@ -33,7 +42,7 @@ class Timeline:
         self.catalog = Catalog(model)
         self.journal = Journal()
         self.position = 0
-        self.checkpoint: tuple[int, tuple[bytes, ...]] = 0, ()
+        self.checkpoints: dict[int, Checkpoint] = {}
         self.revision = 0
 
     def append(self, id: str | None, time: float, card: int, deck: int, duration: float, how: How) -> None:
@@ -63,31 +72,34 @@ class Timeline:
     def forget_from(self, position: int) -> None:
         """Note that the journal has changed from a position on."""
         self.revision += 1
-        if position < self.checkpoint[0]:
-            self.checkpoint = 0, ()
+        self.checkpoints = {margin: kept for margin, kept in self.checkpoints.items() if kept.position <= position}
         if position < self.position:
-            self.rewind()
+            self.restore(self.checkpoint_before(position))
 
-    def rewind(self) -> None:
-        """Go back to the checkpoint."""
-        self.position, state = self.checkpoint
-        self.catalog.restore_state(state)
+    def checkpoint_before(self, position: int) -> Checkpoint:
+        """Return the latest checkpoint that is not past a position."""
+        return max((kept for kept in self.checkpoints.values() if kept.position <= position), default=Checkpoint(0, ()))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Move the memory to a checkpoint."""
+        self.position = checkpoint.position
+        self.catalog.restore_state(checkpoint.state)
 
     def seek(self, position: int) -> None:
         """Move the memory to a position in the settled journal."""
-        if position < self.position:
-            if position < self.checkpoint[0]:
-                self.checkpoint = 0, ()
-            self.rewind()
-        if position > self.position:
+        if position != self.position:
+            nearest = self.checkpoint_before(position)
+            if not nearest.position <= self.position < position:
+                self.restore(nearest)
             self.advance(position)
 
     def advance(self, end: int) -> Floats:
         """Take in the answers up to `end`, and return what was predicted for each."""
         first, p = self.position, np.empty(end - self.position)
-        if end - first > 2 * _MARGIN:
-            self._replay(p[:-_MARGIN])
-            self.checkpoint = self.position, self.catalog.save_state()
+        for margin in MARGINS:
+            if first + margin < (behind := self.journal.count - margin) <= end:
+                self._replay(p[self.position - first : behind - first])
+                self.checkpoints[margin] = Checkpoint(behind, self.catalog.save_state())
         self._replay(p[self.position - first :])
         return p
 
