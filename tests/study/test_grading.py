@@ -31,6 +31,9 @@ CORRECT = """
     big/large | big / large    bank | bank (river; money)    2 | 2; -2    he | he / she
     Fe3+ | Fe³⁺    Fe^3+ | Fe³⁺    SO4 2- | SO₄²⁻    5 km2 | 5 km²    F = ma | F = ma (Newton)    b | B    كتاب | کتاب
     b12 | B12    vitamin b6 | Vitamin B6    ww2 | WW2    h1n1 | H1N1    y a-t-il | Y a-t-il    say "hi" | Say "hi."
+    3x10^8 | 3 × 10⁸    3*10^8 | 3 × 10⁸    x<=5 | x ≤ 5    2H2 + O2 -> 2H2O | 2H₂ + O₂ → 2H₂O    C# | C♯    Bb | B♭
+    100ºC | 100 °C    90° | 90º    1o | 1º    5 um | 5 µm    5 ml | 5 mL    2 mol/L | 2 mol/l    9.8 m/s2 | 9.8 m/s²
+    e^x | eˣ    N*m | N·m    食べる | 食べる(たべる)
 """
 CLOSE = """
     cafe | café    ano | año    café | cafe    élève | élevé    strasse | Straße    Masse | Maße    schoen | schön
@@ -38,7 +41,9 @@ CLOSE = """
     كتب | كَتَبَ    שלום | שָׁלוֹם    later | latter    huose | house    recieve | receive    acomodate | accommodate
     elephnt | elephant    tre | tree    сабака | собака    dont | don't    well known | well-known    1000 | 1,000
     yes please | Yes, please.    larg | big; large    5 metrs | 5 metres    the quikc brown fox | the quick brown fox
-    usa | U.S.A.    3,14 | 3.14    0.5 | .5
+    usa | U.S.A.    3,14 | 3.14    0.5 | .5    0.5 | 0.50    5.0 kg | 5 kg    definate | definite    sulfete | sulfate
+    dog | the dog    The nucleus | nucleus    run | to run    a cell | cell    salt and pepper | salt & pepper
+    hyper | hyper-    ami | ami(e)    amie | ami(e)    dogs | dog(s)    amigo | amigo(a)
 """
 WRONG = """
     cat | dog    car | cat    live | love    hypotension | hypertension    atypical | typical    efferent | afferent
@@ -58,6 +63,11 @@ WRONG = """
     to | (to) run    to be (temporary) | to be (permanent)
     big; small | big; large    to go | to go, to walk    . | ?
     Fe2+ | Fe³⁺    x2 | x²    e-x | e^-x    sin | sin (x)    10.5 | 1.5    1,500 | 1.5    y = 2 | y = 2 (a + b)
+    sulfite | sulfate    sodium nitrite | sodium nitrate    chlorite | chloride    alkene | alkane    ethanal | ethanol
+    lactose | lactase    amide | amine    abduction | adduction    ileum | ilium    macrophage | microphage
+    buena | bueno    habla | hablo    la perro | el perro    a dog | the dog    major | A major    the co | CO
+    a · b | a × b    x<5 | x ≤ 5    5 ML | 5 mL    1 | 1.000    5 | 50    1.5 | 1.05    1.2 | 1.2.0    mgh | -mgh
+    sin | sin(a)    print | print()    NaCl | NaCl(s)    Cl | Cl-    infinity | -infinity
 """
 
 

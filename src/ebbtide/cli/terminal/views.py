@@ -26,7 +26,7 @@ First letters are enough, as in :u"""
 
 _BAR = 24
 _VERDICTS = {"correct": ("✓", "green"), "close": ("≈", "yellow"), "wrong": ("✗", "red")}
-_NEAR_MISSES = {"accent": "mind the accents", "typo": "mind the spelling"}
+_NEAR_MISSES = {"accent": "mind the accents", "typo": "mind the spelling", "wording": "mind the wording"}
 _HINTS = {"recall": "Type the answer", "true_false": "t or f", "self_graded": "Recall it, then press Enter"}
 
 
@@ -86,7 +86,7 @@ def verdict(feedback: Feedback, locate: Locate) -> Iterator[Text]:
     if feedback.verdict == "correct":
         yield Text.assemble((f"{mark} ", colour), plain(f"{card.question} — {card.answer}".strip(" —"), colour))
     elif feedback.verdict == "close" and grading:
-        yield Text(f"{mark} Nearly: {_NEAR_MISSES.get(grading.reason, 'look closely')}", colour)
+        yield Text(f"{mark} Nearly: {_NEAR_MISSES[grading.reason]}", colour)
         yield Text.assemble("  You     ", _marked(grading.response, "red"))
         yield Text.assemble("  Answer  ", _marked(grading.expected, "green"))
         if card.answer != "".join(segment.text for segment in grading.expected):

@@ -10,22 +10,30 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚ʼ´′", "'")
     | dict.fromkeys("“”„«»", '"')
     | dict.fromkeys("‐‑‒–—−", "-")
+    | dict.fromkeys("º˚", "°")
     | dict.fromkeys("\u00ad\u200b\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\u0640", "")
     | dict.fromkeys("\u202a\u202b\u202c\u2066\u2067\u2068\u2069", "")
     | {"\u200c": " ", "⋅": "·", "（": " (", "）": ") ", "／": " / ", "؛": ";", "،": ",", "、": ",", "ك": "ک", "ي": "ی"}
 )
 # Unicode's own folding would make 10² into 102 and 1½ into 11/2, so these are first spelt as they are typed.
-_RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
+_RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿˣ]+")
 _LOWERED = re.compile(r"(?<=[0-9])(?=[₀-₉])")
 _MIXED_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 # Charges and square metres are usually typed on the line: Fe3+, km2.
-_NEEDLESS_CARET = re.compile(r"(?<=[A-Za-z)\]])\^(?=\d?[+-](?![\w(]))|(?<=m)\^(?=[23]\b)")
+_NEEDLESS_CARET = re.compile(r"(?<=[A-Za-z)\]])\^(?=\d?[+-](?![\w(]))|(?:(?<=m)|(?<=/s))\^(?=[23]\b)")
 _CHARGE_AFTER_COUNT = re.compile(r"(?<=[A-Za-z]\d)\^(?=\d?[+-](?![\w(]))")
+_LITRE = re.compile(r"((?:\d ?|[a-z]/)[mμcd]?|^[mμcd])L\b")  # its symbol may be written in either case
+# How to type the signs that keyboards lack. A multiplication has two spellings.
+_KEYS = {"≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "÷": "/", "·": "*", "♯": "#", "♭": "b", "°": "o"}
+_KEYS |= {"→": "->", "←": "<-", "↔": "<->", "⇒": "=>", "⇌": "<=>"}
+_KEYBOARDS = [str.maketrans(_KEYS | {"×": times}) for times in "*x"]
+_MICRO = re.compile("μ(?=[a-zA-Z])")
 
 _SPACE = re.compile(r"(?<!\d) | (?!\d)|(?<=\d) (?=\d{3}(?![\d/]))")
 _FULL_STOPS = ".?。؟।॥۔։ "
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Z]")
-_ASIDE = re.compile(r"(?<!\S)(?:\(([^()]*)\)|\[([^\[\]]*)\])(?![^\s.,;:!?])")
+# An aside stands apart, except in Chinese, Japanese and Korean.
+_ASIDE = re.compile(r"(?<![^\s\u3040-\u9fff\uac00-\ud7a3])(?:\([^()]*\)|\[[^\[\]]*\])(?![^\s.,;:!?])")
 ROMAN_NUMERAL = re.compile("(?=.)M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
 _OPERAND = re.compile(r"[-\d.,]+|[a-zA-Z]")
 _MOST_ASIDES = 4
@@ -38,7 +46,7 @@ def tidy(text: str) -> str:
         text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).replace("⁄", "/").replace("−", "-")
     if "^" in text:
         text = _CHARGE_AFTER_COUNT.sub(" ", _NEEDLESS_CARET.sub("", text))
-    return " ".join(text.split())
+    return " ".join((_LITRE.sub(r"\1l", text) if "L" in text else text).split())
 
 
 def unspaced(text: str) -> str:
@@ -114,7 +122,10 @@ def _reworded(text: str, asides: list[re.Match[str]], choice: tuple[str, ...]) -
 def accepted(expected: str) -> list[str]:
     """List every way to give a tidy answer in full, the answer itself first."""
     parts = dict.fromkeys([expected, *alternatives(expected)])
-    return list(dict.fromkeys(without_stop(wording) for part in parts for wording in wordings(part)))
+    forms = [without_stop(wording) for part in parts for wording in wordings(part)]
+    if not expected.isascii():
+        forms += [_MICRO.sub("u", form).translate(keyboard) for form in forms for keyboard in _KEYBOARDS]
+    return list(dict.fromkeys(forms))
 
 
 def same(response: str, expected: str) -> bool:

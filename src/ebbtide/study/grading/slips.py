@@ -6,10 +6,10 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
-from ebbtide.study.grading.forms import ROMAN_NUMERAL, lower, unspaced
+from ebbtide.study.grading.forms import ROMAN_NUMERAL, lower, same, unspaced
 from ebbtide.study.grading.notation import OPERATOR, notation
 
-Slip = Literal["accent", "typo"]
+Slip = Literal["accent", "typo", "wording"]
 
 # Latin and Greek accents, and the stress marks of Russian textbooks (on г and к the same mark makes a letter).
 _ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+|(?<=[аеиоуыэюя])\u0301")
@@ -26,10 +26,33 @@ _INNER_PUNCTUATION = re.compile(
     re.VERBOSE,
 )
 _DECIMAL_MARK = re.compile(r"(?<!\d)0[.,](?=\d)|(?<=\d),(?=\d{1,2}\b)")
+_LAST_ZEROS = re.compile(r"(?<![\d.])(\d+)(?!\.\d{3}\b)(?:\.0+|(\.\d*[1-9])0+)(?![\d.])")  # 1.000 may be a thousand
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 # In other scripts one character is a whole syllable or word, so no change is small.
 _ALPHABETIC = re.compile(r"[a-z\u00df-\u02af\u0370-\u06ff\u10a0-\u10ff]+")
 _DOUBLED = re.compile(r"(.)\1+")
+# One letter here makes another substance, another thing or another form of the word.
+_TELLING_LETTER = re.compile(
+    r"""
+      (?:sulf|sulph|nitr|chlor|brom|iod|phosph|selen|arsen|cyan) (at|it|id)
+    | (?:alk|eth|prop|but|pent|hex|hept|oct|non|dec) (an|en|yn) (e|ol|al|one)s?$
+    | (?:lact|malt|sucr|amyl|cellul|gluc|fruct) (os|as)
+    | am(in|id)es?$ | ^m([ai])cro | ^a([bd])duct | ^il([ei])um | ([aeio])$
+    """,
+    re.VERBOSE,
+)
+_ENDING = r"(?<=[^\W\d_A-Z]{3})(?<!sin|cos|tan|log|exp)\((e?[ns]|[aeo]|in|[lns]e)\)"  # as in ami(e)
+# What leaves the sense as it is, when one text has it and the other does not.
+_SMALL_WORDS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"^(?:[Tt]he|[Tt]o|[Aa]n|a) (?=[^\W\d_]{2})", ""),
+        (r" & ", " and "),
+        (r"^([a-z]{3,})-$", r"\1"),  # a prefix; the hyphen of a suffix could be a minus
+        (_ENDING, ""),
+        (_ENDING, r"\1"),
+    )
+]
 _SHORTEST_WITH_SLIP = 4
 _SHORTEST_WITH_ANY_TYPO = 5
 _LETTERS_PER_TYPO = 15
@@ -37,6 +60,8 @@ _LETTERS_PER_TYPO = 15
 
 def slip(response: str, expected: str) -> Slip | None:
     """Name the kind of near miss that `response` is, if it is one. Both texts are tidy."""
+    if _reworded(response, expected):
+        return "wording"
     if not (_VOWEL_POINTS.search(response) and _VOWEL_POINTS.search(expected)):
         response, expected = _VOWEL_POINTS.sub("", response), _VOWEL_POINTS.sub("", expected)
     given, wanted = _unaccented(response), _unaccented(expected)
@@ -53,6 +78,13 @@ def slip(response: str, expected: str) -> Slip | None:
     return kind if intact else None
 
 
+def _reworded(response: str, expected: str) -> bool:
+    return any(
+        same(response, pattern.sub(replacement, expected)) or same(pattern.sub(replacement, response), expected)
+        for pattern, replacement in _SMALL_WORDS
+    )
+
+
 def _unaccented(text: str) -> str:
     if text.isascii():
         return text.lower()
@@ -64,13 +96,18 @@ def _unaccented(text: str) -> str:
 def _mistyped(given: str, wanted: str) -> bool:
     if not OPERATOR.search(wanted) and not OPERATOR.search(given):
         given, wanted = _INNER_PUNCTUATION.sub("", given), _INNER_PUNCTUATION.sub("", wanted)
-    if unspaced(_DECIMAL_MARK.sub(".", given)) == unspaced(_DECIMAL_MARK.sub(".", wanted)):
+    if _by_value(given) == _by_value(wanted):
         return True
     typed, words = _TOKEN.findall(given), _TOKEN.findall(wanted)
     if len(typed) != len(words):
         return False
     changed = [(one, word) for one, word in zip(typed, words, strict=True) if one != word]
     return 0 < len(changed) <= 1 + len(wanted) // _LETTERS_PER_TYPO and all(_is_typo(*pair) for pair in changed)
+
+
+def _by_value(text: str) -> str:
+    """Spell 0.5, .5, 0,5 and 0.50 alike."""
+    return unspaced(_DECIMAL_MARK.sub(".", _LAST_ZEROS.sub(r"\1\2", text)))
 
 
 def _is_typo(typed: str, word: str) -> bool:
@@ -83,6 +120,9 @@ def _is_typo(typed: str, word: str) -> bool:
         return False
     if sorted(typed) == sorted(word):
         return True
+    telling = _TELLING_LETTER.findall(typed), _TELLING_LETTER.findall(word)
+    if len(typed) == len(word) and len(telling[0]) == len(telling[1]) and telling[0] != telling[1]:
+        return False
     # A new first letter is seldom a slip and often the opposite: "atypical", "efferent".
     return len(word) >= _SHORTEST_WITH_ANY_TYPO and typed[0] == word[0] and _bases(typed) != _bases(word)
 

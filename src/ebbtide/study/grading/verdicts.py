@@ -9,7 +9,7 @@ from ebbtide.study.grading.forms import accepted, alternatives, is_among, tidy, 
 from ebbtide.study.grading.slips import slip
 
 Verdict = Literal["correct", "close", "wrong"]
-Reason = Literal["exact", "equivalent", "same_prompt", "accent", "typo", "other_card", "different"]
+Reason = Literal["exact", "equivalent", "same_prompt", "accent", "typo", "wording", "other_card", "different"]
 
 _LISTED = re.compile("[;,/]")
 
