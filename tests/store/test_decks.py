@@ -48,6 +48,8 @@ def test_a_failed_import_leaves_nothing_behind(store):
         ("perro\tdgo", "perro\tdog"),
         ("Perro\tdog", "el perro\tdog"),
         ("mariposa\tbuterfly", "mariposas\tbutterfly"),
+        ("si\tyes", "sí\tyes"),
+        ("sol\tsun", "el sol (m.)\tsun"),
         ("1493\tColumbus sails", "1492\tColumbus sails"),
     ],
 )
@@ -84,6 +86,20 @@ def test_rows_with_one_term_keep_their_histories_when_reordered(local):
     local.decks.add("ana", deck_of("banco\tshoal\nbanco\tbench\nbanco\tbank"))
     assert list(texts(local, deck).items())[:2] == list(before.items())
     assert len(texts(local, deck)) == 3
+
+
+def test_rows_with_one_term_keep_their_histories_when_one_is_added_and_one_is_fixed(local):
+    deck = local.decks.add("ana", deck_of("banco\tbnech\nsol\tsun")).deck.id
+    local.decks.add("ana", deck_of("banco\tshoal\nbanco\tbench\nsol\tsun"))
+    assert [answer for _, answer in texts(local, deck).values()] == ["bench", "sun", "shoal"]
+
+
+@pytest.mark.parametrize("name", [None, "genders"])
+def test_another_list_with_the_same_few_answers_replaces_no_card(local, name):
+    deck = local.decks.add("ana", deck_of("Hund\tder\nKatze\tdie\nTisch\tder", "genders")).deck.id
+    before = texts(local, deck)
+    assert local.decks.add("ana", deck_of("Mund\tder\nTatze\tdie\nMaus\tdie", "genders"), name=name).added == 3
+    assert before.items() <= texts(local, deck).items()
 
 
 def test_another_deck_of_the_same_name_is_kept_apart(local):

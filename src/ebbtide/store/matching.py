@@ -1,6 +1,8 @@
 """Recognise the items of a file that has been imported before, even though it has been edited since."""
 
-from collections import defaultdict
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from rapidfuzz.distance import OSA
 _ALIKE = 0.6  # of one side, when the other is unchanged
 _BOTH_ALIKE = 0.8
 _SHARE_KEPT = 1 / 3
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _MOST_PAIRS = 250_000  # with more leftovers than this to compare, the file is not an edit of the same one
 
 
@@ -37,15 +40,24 @@ def match_items(incoming: dict[str, Fact], stored: dict[str, Fact]) -> dict[str,
 
     pair_by(lambda fact: fact)
     pair_by(lambda fact: (fact.question, fact.answer))
-    pair_by(lambda fact: fact.source)
+    if not (new and old):
+        return pairs
+    # An id such as `bank (2)` only counts the rows with one term, and passes to another when they move.
+    counted = _repeated("question", incoming, stored)
+    pair_by(lambda fact: object() if fact.question in counted and _is_named_by_term(fact) else fact.source)
     old = {item: fact for item, fact in old.items() if fact.source is not None}
     if len(new) * len(old) <= _MOST_PAIRS:
+        common, is_edit = _repeated("answer", incoming, stored), is_edition(incoming, stored, pairs)
         likeness = (
-            (_likeness(fact, other), source, item) for source, fact in new.items() for item, other in old.items()
+            (_likeness(fact, other, is_common=fact.answer in common), source, item)
+            for source, fact in new.items()
+            if is_edit or fact.answer not in common  # in another list of genders, `Mund` is no typo for `Hund`
+            for item, other in old.items()
         )
         for _, source, item in sorted((found for found in likeness if found[0]), reverse=True):
             if source in new and item in old:
                 pair(source, item)
+    pair_by(lambda fact: fact.source)
     return pairs
 
 
@@ -59,6 +71,11 @@ def same_fact(one: Fact, other: Fact) -> bool:
     """Tell whether two items say the same thing, but for a typo."""
     alike = min(_alike(one.question, other.question), _alike(one.answer, other.answer)) >= _BOTH_ALIKE
     return alike and _digits(one) == _digits(other)
+
+
+def folded(text: str) -> str:
+    """Drop case and accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def numbered(name: str) -> Iterator[str]:
@@ -79,14 +96,30 @@ def _grouped(facts: dict[str, Fact], key: Callable[[Fact], Hashable]) -> dict[Ha
     return groups
 
 
-def _likeness(one: Fact, other: Fact) -> float:
-    """Score two items as versions of each other; 0 if they are not."""
+def _repeated(side: str, *editions: dict[str, Fact]) -> set[str]:
+    """Find the questions, or the answers, that several items of one edition have."""
+    counts = (Counter(getattr(fact, side) for fact in facts.values()) for facts in editions)
+    return {text for tally in counts for text, times in tally.items() if times > 1}
+
+
+def _is_named_by_term(fact: Fact) -> bool:
+    return bool(fact.question) and (fact.source or "").startswith(fact.question)
+
+
+def _likeness(one: Fact, other: Fact, *, is_common: bool) -> float:
+    """Score two items as versions of each other; 0 if they are not. A common answer, such as `true`, says less."""
     if one.answer == other.answer:
         score = _alike(one.question, other.question)
-        return 1 + score if score >= _ALIKE else 0
+        return 1 + score if score >= _ALIKE or (not is_common and _reworded(one.question, other.question)) else 0
     if one.question == other.question:
         return 1 + _alike(one.answer, other.answer) if one.question else 0
     return _alike(one.question, other.question) if same_fact(one, other) else 0
+
+
+def _reworded(one: str, other: str) -> bool:
+    """Tell whether a term has only gained or lost accents or words, as from `te` to `el té`."""
+    few, many = sorted((set(re.findall(r"\w+", folded(text))) for text in (one, other)), key=len)
+    return bool(few) and few <= many
 
 
 def _roughly(one: str, other: str) -> bool:
