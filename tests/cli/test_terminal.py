@@ -109,3 +109,15 @@ def test_options_that_are_numbers_are_chosen_by_letter_or_by_value():
 
 def test_an_answer_that_looks_like_a_command_is_an_answer():
     assert read_command(":q", Question(Card("x", "Leave Vim", ":q"), "recall", 0.5)) is None
+
+
+def test_an_unknown_command_is_not_counted_as_an_answer(study):
+    _, out, _ = study("spanish.txt", "--formats", "recall", typing=[":exit"])
+    assert "First letters are enough" in out
+    assert stored() == []
+
+
+def test_a_card_taken_out_of_the_file_is_pointed_out(study, tmp_path):
+    study("spanish.txt")
+    (tmp_path / "spanish.txt").write_text(WORDS.partition("\n")[2], encoding="utf-8")
+    assert "Kept 1 card no longer in the file" in study("spanish.txt")[1]

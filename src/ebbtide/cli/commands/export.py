@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 What = Literal["backup", "cards", "answers", "fsrs"]
 
 _BACKUP_SUFFIXES = (".ebbtide", ".db", ".sqlite", ".backup", ".bak")
+_LOG_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json")
 
 
 def command(
@@ -57,7 +58,7 @@ def command(
 def _usual(suffix: str, deck: str | None) -> What:
     if suffix in _BACKUP_SUFFIXES:
         return "backup"
-    return "cards" if suffix == ".apkg" or (deck and suffix in (".csv", ".tsv", ".xlsx")) else "answers"
+    return "cards" if suffix == ".apkg" or (deck and suffix not in _LOG_SUFFIXES) else "answers"
 
 
 def _write(

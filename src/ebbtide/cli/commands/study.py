@@ -111,8 +111,9 @@ def _open_deck(
             raise InputError(f"{file} is not a file, and {error}") from None
     with progress_bar() as progress:
         imported = store.decks.add(learner, read_deck(file, **reading), progress=progress)
-    news = imported.added or imported.updated or imported.answers
-    return imported.deck, [*map(with_flags, imported.notices), describe_import(imported)] if news else []
+    if imported.added or imported.updated or imported.answers:
+        return imported.deck, [*map(with_flags, imported.notices), describe_import(imported)]
+    return imported.deck, [describe_import(imported)] if imported.absent else []
 
 
 def _check_cues(store: "Store", learner: str, deck: "DeckInfo | None", cues: list[str] | None) -> None:

@@ -11,10 +11,15 @@ _YES_OR_NO = {"t": True, "true": True, "y": True, "yes": True, "f": False, "fals
 
 
 def read_command(line: str, question: Question | None) -> str | None:
-    """Return the command that a line such as `:u` names, unless the line is the card's very answer."""
-    if not line.startswith(":") or len(line) < 2 or (question and line == question.card.expected):
+    """Return the command that a line such as `:u` names, unless the line is the card's very answer.
+
+    An unknown one, such as `:exit`, gets help and not a wrong answer, unless the answer too opens with a colon.
+    """
+    expected = question.card.expected if question else ""
+    if not (line.startswith(":") and line[1:].isalpha()) or line == expected:
         return None
-    return next((name for name in COMMANDS if name.startswith(line[1:].lower())), None)
+    unknown = None if expected.startswith(":") else "help"
+    return next((name for name in COMMANDS if name.startswith(line[1:].lower())), unknown)
 
 
 def labels(question: Question) -> list[str]:
