@@ -1,8 +1,6 @@
 """A learner's decks and settings as a worker holds them, ready for study."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -15,6 +13,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 from ebbtide.models.learner import Learner
 from ebbtide.store.entries import Place, read_entries
 from ebbtide.store.errors import NotFoundError
+from ebbtide.store.matching import folded
 from ebbtide.store.schema import decks, learners
 from ebbtide.study.deck import Card, Deck
 from ebbtide.study.session import Session
@@ -27,7 +26,6 @@ _LISTING = (
     .where(learners.c.key == bindparam("learner"))
     .order_by(decks.c.id)
 )
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +47,13 @@ class Contents:
     def search(self, words: str) -> list[int]:
         """List the positions of the cards that have all of some words, whatever their case and accents."""
         found = list(range(len(self.deck.cards)))
-        for word in _folded(words).split():
+        for word in folded(words).split():
             found = [position for position in found if word in self._texts[position]]
         return found
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [_folded(" ".join((card.question, card.answer, card.deck, *card.tags))) for card in self.deck.cards]
+        return [folded(" ".join((card.question, card.answer, card.deck, *card.tags))) for card in self.deck.cards]
 
 
 # Thousands of learners may have one deck. It is held once, for as long as any of them is.
@@ -168,7 +166,3 @@ def _syllabus(chosen: list[Deck], cues: Collection[str] | None) -> Syllabus:
 
 def _info(row: Row[Any]) -> DeckInfo:
     return DeckInfo(row.id, row.name, row.size, row.exam and exam_date(row.exam))
-
-
-def _folded(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
