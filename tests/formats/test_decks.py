@@ -81,12 +81,72 @@ def test_quizlets_separators_are_found(between_cards):
         ("uno - one\ndos – two\ntres- three\nx-ray - rayo", [*NUMBERS, ("x-ray", "rayo")]),
         ("spanish word,english translation\nuno,one", [("uno", "one")]),
         ("Name,Description\nuno,one", [("uno", "one")]),
+        ("9 - 3 = 6\n8 / 2 = 4\n7 - 5 = 2", [("9 - 3", "6"), ("8 / 2", "4"), ("7 - 5", "2")]),
+        ("1914 - 1918: one war\n1939 - 1945: another", [("1914 - 1918", "one war"), ("1939 - 1945", "another")]),
+        ("Date,Event\n4 July 1776,Independence", [("4 July 1776", "Independence")]),
+        ("front: vorne\nback: hinten\nup: oben", [("front", "vorne"), ("back", "hinten"), ("up", "oben")]),
+        ("Title\na\tone\ntwo\nb\tx", [("a", "one\ntwo"), ("b", "x")]),
         ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
         ("```\nuno\tone\n```\n", [("uno", "one")]),
     ],
 )
 def test_punctuation_in_cards_stays_text(text, expected):
     assert pairs(read_deck_text(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. uno - one\n2. dos - two\n3. tres - three",
+        "- uno: one\n- dos: two\n- tres: three",
+        "•\tuno – one\n•\tdos – two\n•\ttres – three",
+        "1.\tuno = one\n2.\tdos = two\n3.\ttres = three",
+        "# Spanish\n\n## Unit 1: small\n1. **uno**: one\n2. **dos**: two\n\n## Large\n1. **tres**: three",
+        "Chapter 1\nuno\tone\ndos\ttwo\n\nChapter 2\ntres\tthree",
+        "Chapter 1\nuno - one\ndos - two\n\nChapter 2\ntres - three",
+        "Chapter 1\nuno\tone\n\nChapter 2\ndos\ttwo\n\nChapter 3\ntres\tthree",
+        "Front: uno\nBack: one\n\nFront: dos\nBack: two\n\nFront: tres\nBack: three",
+        "My quiz\nQ1: uno\nA1: one\nQ2: dos\nA2: two\nQ3: cero\nQ4: tres\nA4: three",
+        "1. uno\nAnswer: one\n2. dos\n   Answer: two\n3. tres\nAnswer: three",
+        "**Q:** uno\n**A:** one\n\n**Q:** dos\n**A:** two\n\n**Q:** tres\n**A:** three",
+    ],
+)
+def test_a_list_reads_the_same_however_it_is_typed_and_says_how(text):
+    deck = read_deck_text(text)
+    assert pairs(deck) == NUMBERS
+    assert deck.notices
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        [("1. Person", "ich"), ("2. Person", "du")],
+        [("1. Mai", "Tag der Arbeit"), ("3. Oktober", "Tag der Einheit")],
+        [("1.", "speech, press"), ("2.", "arms, militia")],
+        [("Phases", "two\n- first\n- second"), ("Parts", "two\n- head\n- tail")],
+    ],
+)
+@pytest.mark.parametrize("separator", ["\t", " = "])
+def test_numbers_and_bullets_that_belong_to_the_cards_stay(expected, separator):
+    assert pairs(read_deck_text("\n".join(map(separator.join, expected)))) == expected
+
+
+def test_questions_with_options_keep_all_their_lines():
+    cards = [("A mammal?\nA) frog\nB) whale", "B"), ("A bird?\nA) owl\nB) cat", "A")]
+    assert pairs(read_deck_text("".join(f"{question}\t{answer}\n" for question, answer in cards))) == cards
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("Question,A,B,Answer\nuno,one,ten,A\ndos,six,two,b", ["one", "two"]),
+        ("Question,A,B,Correct\nuno,one,ten,A\ndos,six,two,B", ["one", "two"]),
+        ("Question,Answer 1,Answer 2,Correct answer\nuno,one,ten,1\ndos,six,two,2", ["one", "two"]),
+        ("Question,Option 1,Option 2,Answer\nuno,2,1,1\ndos,2,3,2", ["1", "2"]),
+    ],
+)
+def test_a_quiz_whose_answers_name_options_asks_for_their_text(read, text, answers):
+    assert [answer for _, answer in pairs(read(text, "quiz.csv"))] == answers
 
 
 def test_a_continued_definition_is_noticed():

@@ -13,9 +13,10 @@ _QUESTION = (
 )
 _PLAINLY_ANSWER = "answer|definition|translation|meaning"
 _ANSWER = (
-    f"{_PLAINLY_ANSWER}|back|response|target|a|side 2|side b|capital|antwort|rückseite|bedeutung"
-    "|übersetzung|définition|réponse|traduction|verso|definición|respuesta|traducción|significado|reverso|definição"
-    "|resposta|tradução|risposta|antwoord|определение|ответ|перевод|意味|答え|答案|释义|뜻"
+    f"{_PLAINLY_ANSWER}|back|response|target|solution|correct|correct option|a|side 2|side b|capital"
+    "|antwort|rückseite|bedeutung|übersetzung|définition|réponse|traduction|verso|definición|respuesta|traducción"
+    "|significado|reverso|definição|resposta|tradução|risposta|antwoord|определение|ответ|перевод|意味"
+    "|答え|答案|释义|뜻"
 )
 _LANGUAGES = [
     re.compile(names)
@@ -38,12 +39,13 @@ _LANGUAGES = [
     )
 ]
 # These show that a row is a header, but not which side their column is.
-_SUBJECTS = re.compile("name|description|state|element|symbol|acronym|abbreviation|event")
+_SUBJECTS = re.compile("name|description|state|element|symbol|acronym|abbreviation|event|date|year|formula|drug|class")
 _NUMBERING = re.compile(r"id|no|nr|num|number|index|row|#|№")
 _REMARKS = re.compile(
     "tags?|deck|notes?|examples?|sentence|hint|reading|pinyin|romaji|pronunciation|ipa|synonyms?|category|chapter|unit"
     "|lesson|lektion|kapitel|level|week|topic|gender|article|plural|part of speech|pos|type"
 )
+_OPTION = re.compile(r"(?:(?:option|choice|answer) ?)?([a-f1-6])[.)]?")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
 CARD_FIELDS = ("typed", "question_html", "answer_html", "question_media", "answer_media", "suspended", "optional")
@@ -120,6 +122,11 @@ def assign(header: dict[int, str], question: str | int | None, answer: str | int
     if first is None or second is None or first == second:
         raise InputError(f"{file} needs one column of terms and another of definitions; check `separator`")
     return Columns(first, second, fields, _cue_labels(free))
+
+
+def option_key(text: str) -> str:
+    """Read `B` or `Option B`, as a quiz's header or its answer has it, as `b`; anything else as nothing."""
+    return named[1] if (named := _OPTION.fullmatch(text.lower())) else ""
 
 
 def _fields(names: dict[int, str], *, has_question: bool) -> dict[str, int]:

@@ -13,6 +13,7 @@ from ebbtide.formats import limits
 from ebbtide.formats.anki.recognise import Source, is_anki
 from ebbtide.formats.anki.text import is_anki_text, read_anki_text
 from ebbtide.formats.media import link_media
+from ebbtide.formats.notes import without_fence
 from ebbtide.formats.options import DeckOptions
 from ebbtide.formats.splitting import named_as_table, split_text
 from ebbtide.formats.tables import read_table
@@ -27,7 +28,6 @@ _OTHER_DOCUMENT = re.compile(
     r"""%PDF-|\{\\rtf|<!doctype html|<\?xml|<html|\[\s*\{\s*"|\{\s*"[^"\n]*"\s*:""", re.IGNORECASE
 )
 _ANKI_MARKUP = re.compile(r"<br>|<div>|<img src=|\[sound:|\{\{c\d+::")
-_FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
 
 
 def read_deck(path: str | os.PathLike[str], **options: Any) -> Deck:
@@ -85,8 +85,7 @@ def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, li
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if _OTHER_DOCUMENT.match(text) and not options.separator and "\t" not in text.partition("\n")[0].strip():
         raise InputError(f"{file} is a document, not a list of cards; save the cards as plain text, CSV or xlsx")
-    if text.lstrip().startswith("```"):  # as copied from a chat
-        text = _FENCE.sub("\n", text)
+    text = without_fence(text)
     if options.html or is_anki_text(text):
         return read_anki_text(text, options, file)
     grid, separator, notices = split_text(text, options, file)

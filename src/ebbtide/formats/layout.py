@@ -9,6 +9,7 @@ from ebbtide.formats.options import DeckOptions, separator_from, separator_name
 
 # How strongly a mark suggests a separator: with no space after it, as programs write it, and with one, as prose has it.
 _PUNCTUATION = {",": (1.4, 0.6), ";": (1.4, 0.7), "|": (1.5, 1.5), ":": (0.8, 0.8), "=": (0.8, 0.8), "-": (0.52, 0.52)}
+_BETWEEN_NUMBERS = (",", ":", "-", " - ", " – ", " / ")  # as in `9 - 3 = 6` and `1914 – 1918: the war`
 _FAIR, _DELIBERATE = 0.8, 1.5
 # What people make up as a separator: a spaced dash, a run of symbols, a marker such as <sep>, or a wide gap.
 _MADE_UP = re.compile(
@@ -18,7 +19,9 @@ _MADE_UP = re.compile(
 _MOST_MADE_UP = 6
 _WITH_HEADER = 4
 _TIE = 0.9
-_MOSTLY = 0.75
+_SAMPLE_CHARACTERS = 30_000
+
+MOSTLY = 0.75
 
 
 class Layout(NamedTuple):
@@ -27,6 +30,12 @@ class Layout(NamedTuple):
     separator: str
     card_separator: str = "\n"
     notices: tuple[str, ...] = ()
+
+
+def sample_of(text: str) -> str:
+    """Take as many whole lines from the start of a text as it takes to see its layout."""
+    start = text[:_SAMPLE_CHARACTERS]
+    return (start if start == text else start.rpartition("\n")[0] or start).strip("\n")
 
 
 def find_layout(sample: str, options: DeckOptions, *, is_table: bool) -> Layout:
@@ -79,7 +88,8 @@ def _paragraphs(sample: str, separator: str, *, is_given: bool) -> Layout | None
     if len(blocks) < 2 or (separator == "\t" and "\t" in sample):
         return None
     opened = sum(separator in block[0] for block in blocks)
-    if not is_given and opened < len(blocks) / 2 and all(1 < len(block) <= 3 for block in blocks[:-1]):
+    headed = all(_evidence(line, separator) >= _DELIBERATE for block in blocks for line in block[1:])  # a list in chapters
+    if not (is_given or headed) and opened < len(blocks) / 2 and all(1 < len(block) <= 3 for block in blocks[:-1]):
         return _with_card_separator("\n", "\n\n")
     single = sum(sum(separator in line for line in block) == 1 for block in blocks)
     return _with_card_separator(separator, "\n\n") if opened == len(blocks) > single > len(blocks) / 2 else None
@@ -97,7 +107,7 @@ def _inline_evidence(sample: str, separator: str, between: str) -> float:
     pieces = [piece for piece in sample.split(between) if piece.strip() and not runs_on(piece, separator, between)]
     cards = [[_evidence(line, separator) for line in piece.strip().split("\n")] for piece in pieces]
     whole = [first for first, *rest in cards if first > max(rest, default=0)]
-    return sum(whole) if len(whole) >= max(2, _MOSTLY * len(pieces)) and cards[0][0] else 0
+    return sum(whole) if len(whole) >= max(2, MOSTLY * len(pieces)) and cards[0][0] else 0
 
 
 def runs_on(piece: str, separator: str, between: str) -> bool:
@@ -130,10 +140,10 @@ def _evidence(row: str, separator: str) -> float:
     term, _, definition = row.strip(separator[0] + " ").partition(separator)
     if not (term.strip() and definition.strip()):
         return 0
+    in_number = term[-1].isdigit() and definition[0].isdigit() and separator in _BETWEEN_NUMBERS
     if separator not in _PUNCTUATION:
-        return _DELIBERATE if separator.strip(" \u3000") else _DELIBERATE / 3
+        return _DELIBERATE if separator.strip(" \u3000") and not in_number else _DELIBERATE / 3
     bare, spaced = _PUNCTUATION[separator]
-    in_number = term[-1].isdigit() and definition[0].isdigit() and separator in ",:-"
     return spaced if definition[0] == " " or in_number else bare
 
 

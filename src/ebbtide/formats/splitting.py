@@ -5,28 +5,37 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from ebbtide.formats.columns import names_columns
-from ebbtide.formats.layout import Layout, find_layout, runs_on, unquoted_rows
+from ebbtide.formats.layout import MOSTLY, Layout, find_layout, runs_on, sample_of, unquoted_rows
+from ebbtide.formats.notes import split_labelled, without_list_marks
 from ebbtide.formats.notices import at_lines
 from ebbtide.formats.options import DeckOptions, separator_name
 from ebbtide.log.grid import Grid, text_grid, without_separator_line
 
-_SAMPLE_CHARACTERS = 30_000
 _RULE = re.compile(r"\s*[-=_*]{3,}\s*")
 _TYPED_DASH = re.compile(r"(?<=\S)(?: [-–—] ?|[-–—] )(?=[^\s>])")  # editors lengthen some, and typists drop a space
 _MARKDOWN_RULE = re.compile(r"[ |:]*---[-|: ]*")
-_LABEL = re.compile(r"^(?=(?:q|question|a|answer):(?: |$))(.)[a-z]*:", re.IGNORECASE | re.MULTILINE)
+_MOST_WORDS_IN_HEADING = 6
 
 
 def split_text(text: str, options: DeckOptions, file: str) -> tuple[Grid, str, list[str]]:
     """Split text into rows of cells. Also gives the separator used, and notices."""
     text, declared = without_separator_line(text)
     options = replace(options, separator=options.separator or declared)
-    if not (options.separator or options.card_separator) and (labelled := _split_labelled(text)):
-        return labelled, "", ["Lines with Q: and A: were read as the two sides; pass `separator` if that is wrong."]
-    layout = find_layout(_sample(text), options, is_table=bool(options.table) or named_as_table(file))
-    separator, notices = layout.separator, list(layout.notices)
+    is_table, notices = bool(options.table) or named_as_table(file), []
+    if not (options.separator or options.card_separator):
+        if not is_table and (bare := without_list_marks(text)) != text:
+            text = bare
+            notices.append("List marks, bold and headings were passed over; pass `separator` to keep them.")
+        if labelled := split_labelled(text):
+            notices.append("Labels such as Q: and A: were taken to mark the sides; pass `separator` if that is wrong.")
+            return labelled, "", notices
+    layout = find_layout(sample_of(text), options, is_table=is_table)
+    separator = layout.separator
+    notices += layout.notices
     may_be_table = len(separator) == 1 and layout.card_separator == "\n" and options.table is not False
     grid = _as_table(text, separator, file, notices, is_sure=bool(options.table)) if may_be_table else None
+    if not grid and layout[:2] == ("\t", "\n") and not options.card_separator:
+        grid = _split_long_terms(text, notices)
     grid = grid or _split_pairs(text, layout, notices)
     if separator == "|" and len(grid.rows) > 1 and _MARKDOWN_RULE.fullmatch("|".join(grid.rows[1])):
         del grid.rows[1], grid.lines[1]
@@ -38,25 +47,9 @@ def named_as_table(file: str) -> bool:
     return file.lower().endswith((".csv", ".tsv"))
 
 
-def _split_labelled(text: str) -> Grid | None:
-    """Read a text in which lines that open with `Q:` and `A:` take turns."""
-    before, *parts = _LABEL.split(text)
-    labels, sides = "".join(parts[::2]).upper(), parts[1::2]
-    if not labels or before.strip() or "\t" in sides[0] or labels != "QA" * (len(labels) // 2):
-        return None
-    rows = [list(pair) for pair in zip(sides[::2], sides[1::2], strict=True)]
-    heights = ("".join(row).count("\n") for row in rows[:-1])
-    return Grid(rows, list(accumulate(heights, initial=before.count("\n") + 1)))
-
-
-def _sample(text: str) -> str:
-    start = text[:_SAMPLE_CHARACTERS]
-    return (start if start == text else start.rpartition("\n")[0] or start).strip("\n")
-
-
 def _as_table(text: str, separator: str, file: str, notices: list[str], *, is_sure: bool) -> Grid | None:
     """Split by CSV's rules, if the text shows any sign of following them."""
-    sample, is_named = _sample(text), named_as_table(file)
+    sample, is_named = sample_of(text), named_as_table(file)
     has_header = names_columns(sample.partition("\n")[0].replace('"', "").split(separator))
     quotable = _quotable(separator, is_csv=is_sure or has_header or (is_named and separator != "\t"))
     if not is_sure:
@@ -114,6 +107,21 @@ def _enclosed(cell: re.Match[str]) -> str:
     return cell[0].strip(" ") if cell[1] is not None else '"' + cell[0].replace('"', '""') + '"'
 
 
+def _split_long_terms(text: str, notices: list[str]) -> Grid | None:
+    """Split an export whose terms, not its definitions, have several lines, as questions with options do."""
+    # A question and two options come before the first tab; fewer lines are a title and a term.
+    if not re.match(r"\s*+(?:[^\t\n]++\n){2}", text) or "\t" not in text.rstrip().rpartition("\n")[2]:
+        return None
+    cards = re.findall(r"[^\t]*+\t.*\n?", text.rstrip())
+    terms = [card.partition("\t")[0] for card in cards]
+    if len(cards) < 2 or sum("\n" in term.strip() and term[0] != "\n" for term in terms) < MOSTLY * len(cards):
+        return None
+    notices.append("Lines without a tab were added to the term after them; pass `card_separator` if that is wrong.")
+    return Grid(
+        [card.split("\t", 1) for card in cards], list(accumulate((card.count("\n") for card in cards[:-1]), initial=1))
+    )
+
+
 def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
     """Split by Quizlet's rules: at the first separator, and a piece without one continues the definition."""
     separator, between = layout.separator, layout.card_separator
@@ -127,7 +135,9 @@ def _split_pairs(text: str, layout: Layout, notices: list[str]) -> Grid:
         parts = piece.lstrip("\n").split(separator, 1)
         if len(parts) == 1 and separator in (" - ", " – ", " — "):
             parts = _TYPED_DASH.split(parts[0], maxsplit=1)
-        if (len(parts) == 1 or runs_on(piece, separator, between)) and grid.rows and len(grid.rows[-1]) > 1:
+        goes_on = (len(parts) == 1 or runs_on(piece, separator, between)) and grid.rows and len(grid.rows[-1]) > 1
+        # A list that opens with a heading has others, after blank lines. No export opens with one.
+        if goes_on and not (passed and len(grid.rows[0]) == 1 and len(piece.split()) <= _MOST_WORDS_IN_HEADING):
             grid.rows[-1] += [*passed, piece.rstrip()]
             continued.append(start)
         else:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from ebbtide.formats import limits
-from ebbtide.formats.columns import Columns, assign, column_name, heads_numbers, names_columns
+from ebbtide.formats.columns import Columns, assign, column_name, heads_numbers, names_columns, option_key
 from ebbtide.formats.markup import plain, sanitised
 from ebbtide.formats.notices import at_lines, listed, quoted
 from ebbtide.formats.options import DeckOptions
@@ -42,11 +42,14 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
     if len(names) < 2:
         names = dict.fromkeys([*names, max(names, default=0) + 1, max(names, default=0) + 2][:2], "")
     columns = assign(names, options.question, options.answer, file)
+    width = max(names) + 1
+    for row in rows:
+        row += [""] * (width - len(row))
+    columns = _spell_out_options(rows, columns, notices)
     if columns.cues:
         notices.append(_roles(columns, names))
-    width = max(names) + 1
     for line, row in zip(lines, rows, strict=True):
-        _add_row(words, line, row + [""] * (width - len(row)), columns)
+        _add_row(words, line, row, columns)
     return words, notices
 
 
@@ -116,6 +119,19 @@ def _named_columns(
     if len(names) > 2 and not names[filled[0]] and _counts_rows(rows, filled[0]):
         names[filled[0]] = "#"
     return names
+
+
+def _spell_out_options(rows: list[list[str]], columns: Columns, notices: list[str]) -> Columns:
+    """In a quiz whose answers are all like `B`, put the text of the column that each names in its place."""
+    options, answer = {key: at for label, at in columns.cues.items() if (key := option_key(label))}, columns.answer
+    if len(options) < 2 or not all(option_key(row[answer]) in options for row in rows if row[answer]):
+        return columns
+    if all(row[answer] in (row[at] for at in options.values()) for row in rows if row[answer]):
+        return columns  # they are spelt out already, as in a quiz of small sums
+    for row in rows:
+        row[answer] = row[answer] and row[options[option_key(row[answer])]]
+    notices.append("Each answer was read as the letter or number of an option's column.")
+    return columns._replace(cues={label: at for label, at in columns.cues.items() if at not in options.values()})
 
 
 def _roles(columns: Columns, names: dict[int, str]) -> str:

@@ -1,0 +1,67 @@
+"""Cards as people write them in notes, or copy them from a chat: in a list, or on lines labelled Q and A."""
+
+import re
+from itertools import pairwise
+
+from ebbtide.formats.layout import MOSTLY, find_layout, sample_of
+from ebbtide.formats.options import DeckOptions
+from ebbtide.log.grid import Grid
+
+_FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
+_BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*\n]*)\*\*")
+_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
+_LIST_MARK = re.compile(r"^[ \t]*+(?:[-–*•◦▪●]|(\d{1,4})[.)])[ \t]++(?![-–=:] )", re.MULTILINE)
+_LABEL = r"^(?:\d{{1,4}}[.)] )?(?:{})(?: ?\d{{1,4}})?:(?= |$)"
+_QUESTION = re.compile(_LABEL.format("q|question|front|term"), re.IGNORECASE | re.MULTILINE)
+_ANSWER = re.compile(_LABEL.format(" *(?:a|ans|answer|back|definition)"), re.IGNORECASE | re.MULTILINE)
+_NUMBERED = re.compile(r"^\d{1,4}[.)] ", re.MULTILINE)
+
+
+def without_fence(text: str) -> str:
+    """Blank the lines of backticks around text that was copied from a chat."""
+    return _FENCE.sub("\n", text) if text.lstrip().startswith("```") else text
+
+
+def without_list_marks(text: str) -> str:
+    """Take off the bullets, numbers, bold and headings of a list in which most lines have them."""
+    lines = [line for line in _HEADING.sub("", sample_of(text)).split("\n") if line.strip()]
+    if any("\t" in _LIST_MARK.sub("", line).strip() for line in lines):  # a program wrote it, and all of it is meant
+        return text
+    if sum(bool(_BOLD.search(line)) for line in lines) >= max(2, len(lines) / 2):
+        return without_list_marks(_BOLD.sub(r"\1", _HEADING.sub("", text)))
+    marks = [mark for line in lines if (mark := _LIST_MARK.match(line))]
+    if len(marks) > max(1, len(lines) / 2) and _only_list(marks):
+        return _LIST_MARK.sub("", _HEADING.sub("", text))
+    return text
+
+
+def _only_list(marks: list[re.Match[str]]) -> bool:
+    """Tell marks that stand before whole cards from those that are terms, or part of one, as in `3. Oktober`."""
+    rows = [mark.string[mark.end() :] for mark in marks]
+    separator = find_layout("\n".join(rows), DeckOptions(), is_table=False).separator
+    if separator in ",;-" and marks[0][0].endswith("\t"):
+        return False
+    terms = {term for term, _, definition in (row.partition(separator) for row in rows) if term and definition}
+    skips = sum(after not in (1, before + 1) for before, after in pairwise(int(mark[1]) for mark in marks if mark[1]))
+    return len(terms) - skips >= MOSTLY * len(rows)
+
+
+def split_labelled(text: str) -> Grid | None:
+    """Read a text in which questions, labelled or numbered, take turns with labelled answers."""
+    sample = sample_of(text)
+    opening = _QUESTION if _QUESTION.search(sample) else _NUMBERED
+    title, *cards = opening.split(sample)
+    answered = [card for card in cards if _ANSWER.search(card)]
+    # In `front: vorne`, `back: hinten`, `left: links` they are words to learn, and each comes once.
+    fewest = 1 if sample.count(":") == 2 and not title else 2
+    if len(answered) < max(len(cards) / 2, fewest) or title.count(":") > 1 or "\t" in _ANSWER.split(answered[0])[0]:
+        return None
+    grid, line = Grid([], []), 1
+    for card in opening.split(text):
+        # The last label is the answer's, since `A:` may open the first of several options.
+        label = max(_ANSWER.finditer(card), key=re.Match.start, default=None)
+        if card.strip():
+            grid.rows.append([card[: label.start()], card[label.end() :]] if label else [card])
+            grid.lines.append(line)
+        line += card.count("\n")
+    return grid
