@@ -345,11 +345,19 @@ def test_a_workbooks_numbers_dates_and_times_are_spelt_as_they_were_typed():
         (7, "000", "007"),
         (-7, "000", "-007"),
         (3.1, "0.00", "3.10"),
-        (1200, "$#,##0", "1200"),
+        (1200, "$#,##0", "$1200"),
+        (-3.5, "#,##0.00\\ [$€-407];[Red]\\-#,##0.00\\ [$€-407]", "-3.50 €"),
+        (9.8, '0.0 "m/s"', "9.8 m/s"),
+        (2.25, 'General" kg & <more>"', "2.25 kg & <more>"),
+        (0.75, "# ?/?", "3/4"),
+        (4 / 3, "# ??/??", "1 1/3"),
+        (45852, "d-mmm", "14 July"),
+        (16558, "[$-409]mmmm\\ yyyy;@", "May 1945"),
+        (0.5, "mm:ss", "12:00"),
         (32703, "d mmm yyyy", "1989-07-14"),
     ],
 )
-def test_a_workbook_keeps_percent_signs_and_zeros(tmp_path, value, code, shown):
+def test_a_workbook_keeps_what_only_its_number_formats_say(tmp_path, value, code, shown):
     with xlsxwriter.Workbook(tmp_path / "deck.xlsx") as book:
         sheet, style = book.add_worksheet(), book.add_format({"num_format": code})
         sheet.write_column(0, 1, ["typed", "worked out"])
