@@ -1,4 +1,5 @@
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
@@ -16,30 +17,42 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, listen):
-    """Start a server and open its app. A script error, or a breach of the security policy, fails the test."""
+def device():
+    """Playwright's options for the browser's device, for a test to parametrize."""
+    return {}
+
+
+@pytest.fixture
+def context(browser, device, listen):
+    """A fresh profile, closed before the server is. A script error or a breach of the security policy fails a test."""
     problems = []
-    with browser.new_context(timezone_id="Europe/Madrid", locale="en-GB", reduced_motion="reduce") as context:
+    with browser.new_context(timezone_id="Europe/Madrid", locale="en-GB", reduced_motion="reduce", **device) as context:
         context.on("weberror", lambda error: problems.append(error.error))
         context.on("console", lambda note: "Content Security Policy" in note.text and problems.append(note.text))
         context.set_default_timeout(60_000)
-
-        def visit(path="/", **access):
-            page = context.new_page()
-            page.goto(f"{listen(**access)}/#{path}")
-            return page
-
-        yield visit
+        yield context
     assert problems == []
 
 
 @pytest.fixture
+def visit(context, listen):
+    """Start a server and open its app."""
+
+    def visit(path="/", **access):
+        page = context.new_page()
+        page.goto(f"{listen(**access)}/#{path}")
+        return page
+
+    return visit
+
+
+@pytest.fixture
 def study(store, visit):
-    """Import some cards, choose settings, and open a page of that deck."""
+    """Import some cards, choose settings, and open a page of that deck. It is always the middle of the study day."""
 
     def study(cards, page="/learn", **settings):
         deck = store.decks.add("me", read_deck_text(cards, "Words") if isinstance(cards, str) else cards).deck
-        store.study.configure("me", **settings)
+        store.study.configure("me", rollover=(datetime.now(UTC).hour + 12) % 24, **settings)
         return visit(f"/decks/{deck.id}{page}")
 
     return study

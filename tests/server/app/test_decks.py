@@ -1,4 +1,5 @@
 import re
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -12,12 +13,21 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").e
 WORDS = "perro\tdog\ngato\tcat\ncasa\thouse"
 
 
-def test_first_visit_to_a_practice_test_to_progress(visit, store, logged):
+@contextmanager
+def timers_held(page):
+    """Keep a toast on show, however long it takes to look for it."""
+    page.clock.pause_at(datetime.now(UTC) + timedelta(hours=1))
+    yield
+    page.clock.resume()
+
+
+def test_first_visit_to_a_practice_test_to_progress(visit, context, store, logged):
+    context.clock.set_fixed_time(now := datetime.now(ZoneInfo("Europe/Madrid")))  # or midnight could pass
     page = visit()
     page.get_by_role("button", name="Try a sample deck").click()
     page.get_by_role("button", name="Set an exam date").click()
     assert store.study.settings("me").zone == "Europe/Madrid"
-    page.get_by_label("Exam date").fill(str(datetime.now(ZoneInfo("Europe/Madrid")).date() + timedelta(days=3)))
+    page.get_by_label("Exam date").fill(str(now.date() + timedelta(days=3)))
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Exam in 3 days")).to_be_visible()
 
@@ -44,7 +54,8 @@ def test_first_visit_to_a_practice_test_to_progress(visit, store, logged):
     expect(page.get_by_role("dialog").get_by_role("img")).to_have_attribute("aria-label", re.compile("After 1 answer"))
 
 
-def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit):
+def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit, context):
+    context.clock.install()
     page = visit()
     page.get_by_label("Paste your cards").fill(WORDS)
     expect(page.locator("tbody tr")).to_have_count(3)
@@ -55,9 +66,10 @@ def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit):
     page.get_by_role("button", name="New card").click()
     page.get_by_label("Question").fill("pájaro")
     page.get_by_label("Answer").fill("brid")
-    page.keyboard.press("Control+Enter")
+    with timers_held(page):
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Card added.")
     expect(page.get_by_text("4 cards")).to_be_visible()
-    expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Card added.")
     page.keyboard.press("Escape")
     page.get_by_label("Search the cards").fill("pajaro")
     expect(page.locator("tbody tr")).to_have_count(1)
@@ -73,14 +85,16 @@ def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit):
     expect(page.get_by_text("No card matches.")).to_be_visible()
 
 
-def test_a_file_is_imported_backed_up_erased_and_restored(visit, store):
+def test_a_file_is_imported_backed_up_erased_and_restored(visit, context, store):
+    context.clock.install()
     page = visit()
     page.get_by_label("Choose a file").set_input_files({"name": "Pets.tsv", "mimeType": "", "buffer": WORDS.encode()})
     page.get_by_role("button", name="Add 3 cards").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Pets")
     page.get_by_role("link", name="Settings").click()
-    page.get_by_label("Direction").select_option("Both ways")
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    with timers_held(page):
+        page.get_by_label("Direction").select_option("Both ways")
+        expect(page.get_by_text("Saved.")).to_be_visible()
     page.get_by_label("Theme").select_option("Dark")
     with page.expect_download() as backup:
         page.get_by_role("link", name="Back up").click()

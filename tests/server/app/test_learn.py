@@ -167,10 +167,9 @@ def test_the_way_of_asking_is_changed_without_leaving_learn(study, store, logged
     assert logged() == []
 
 
-def test_it_moves_on_by_itself_only_if_asked_to_and_only_after_a_right_answer(study):
+def test_it_moves_on_by_itself_only_if_asked_to_and_only_after_a_right_answer(study, context):
+    context.clock.install()
     page = study(WORDS, formats=["recall"])
-    page.clock.install()
-    page.reload()  # The new clock starts from zero, so a question already shown would take less than no time.
     type_answer(page, "café")
     expect(page.locator(".verdict")).to_have_text("Correct")
     page.clock.run_for(5000)
