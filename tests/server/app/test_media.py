@@ -90,3 +90,14 @@ def test_formulas_are_typeset_in_prompts_and_options_even_across_markup(study):
     expect(page.locator(".option mfrac")).to_be_visible()
     above, below = (digit.bounding_box() for digit in page.locator(".option mfrac mn").all())
     assert above["y"] + above["height"] <= below["y"]
+
+
+def test_a_sound_that_the_browser_refuses_to_play_raises_no_alarm(study, context):
+    context.add_init_script("""HTMLMediaElement.prototype.play = () => {
+        setTimeout(() => setTimeout(console.log, 0, "refused"));
+        return Promise.reject(new DOMException("Not allowed", "NotAllowedError"));
+    }""")
+    page = study(Deck("Sounds", [Card("1", "", "hush", question_media=("a.wav",))], {"a.wav": silence(0.1)}))
+    with page.expect_console_message(lambda note: note.text == "refused"):
+        page.get_by_role("button", name="Replay").click()
+    assert page.get_by_text("Not allowed").count() == 0

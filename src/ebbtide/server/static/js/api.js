@@ -19,7 +19,7 @@ export const me = { learner: null, signed_in: false };
 export function url(path, query = {}) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null && value !== ""));
   const full = path.startsWith("/") ? path : `/v1/learners/${encodeURIComponent(me.learner)}/${path}`;
-  return full.replace(/\/$/, "") + (given.size ? `?${given}` : "");
+  return full.replace(/\/$/, "") + `?${given}`.replace(/\?$/, "");
 }
 
 async function call(method, address, body) {

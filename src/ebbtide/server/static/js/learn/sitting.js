@@ -5,6 +5,7 @@
 
 import { api, asShown, me, newId } from "../api.js";
 import { overruled } from "../parts/feedback.js";
+import { onDevice } from "../storage.js";
 
 export const ROUND = 10;
 const STALE_MS = 30 * 60 * 1000;
@@ -22,10 +23,10 @@ const EMPTY = {
 };
 
 const prefix = () => `sitting/${encodeURIComponent(me.learner)}/`;
-const read = (key) => JSON.parse(localStorage.getItem(key));
-const savedKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix()));
+const read = (key) => JSON.parse(onDevice.get(key));
+const savedKeys = () => onDevice.keys().filter((key) => key.startsWith(prefix()));
 
-export const forgetSittings = () => savedKeys().forEach((key) => localStorage.removeItem(key));
+export const forgetSittings = () => savedKeys().forEach(onDevice.remove);
 
 /** Send any response that a closed tab left behind. Its sitting picks up the reply when it is next opened. */
 export async function sendLeftovers() {
@@ -146,7 +147,7 @@ export class Sitting {
 
   #update(changes) {
     this.state = { ...this.state, ...changes, savedAt: Date.now() };
-    localStorage.setItem(this.key, JSON.stringify(this.state));
+    onDevice.set(this.key, JSON.stringify(this.state));
     this.onChange();
   }
 }

@@ -7,6 +7,7 @@ import { icon } from "../parts/icons.js";
 import { marked } from "../practice/marked.js";
 import { paper } from "../practice/paper.js";
 import { refresh } from "../router.js";
+import { inTab } from "../storage.js";
 import { FORMATS } from "../words.js";
 
 const PAPER_FORMATS = ["recall", "choice", "true_false"];
@@ -14,8 +15,8 @@ const PAPER_FORMATS = ["recall", "choice", "true_false"];
 export async function practicePage({ id }) {
   const deck = await api.get(`decks/${id}`);
   const key = `test/${me.learner}/${id}`;
-  const test = JSON.parse(sessionStorage.getItem(key));
-  const keep = (state) => sessionStorage.setItem(key, JSON.stringify(state));
+  const test = JSON.parse(inTab.get(key));
+  const keep = (state) => inTab.set(key, JSON.stringify(state));
   const moveOn = async (state) => {
     keep(state);
     await refresh();

@@ -9,6 +9,7 @@ import { confirmFirst } from "../parts/notices.js";
 import { themeField } from "../settings/device.js";
 import { questionFields } from "../settings/questions.js";
 import { saving } from "../settings/saving.js";
+import { inTab } from "../storage.js";
 import { clockTime } from "../words.js";
 
 const panel = (title, ...content) => h("section.panel.stack", h("h2", title), content);
@@ -77,7 +78,7 @@ function dataPanel() {
   const leave = async (request) => {
     await request;
     forgetSittings();
-    sessionStorage.clear();
+    inTab.keys().forEach(inTab.remove);
     location.assign("/");
   };
   const restore = (file) =>

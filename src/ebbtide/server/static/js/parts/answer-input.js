@@ -42,9 +42,11 @@ export function answerInput(question, attributes) {
 async function accentedLetters({ deck, cue }) {
   const { cards } = await api.get(`decks/${deck}/cards`, { limit: CARDS_SAMPLED });
   const answers = cards.filter((card) => card.cue === cue).map((card) => card.answer.text);
-  const uses = Map.groupBy(answers.join("").normalize().toLowerCase().match(ACCENTED) ?? [], (letter) => letter);
-  const commonest = [...uses.values()].sort((a, b) => b.length - a.length).slice(0, MOST_LETTERS);
-  return commonest.map(([letter]) => letter).sort(new Intl.Collator().compare);
+  const uses = {};
+  for (const [letter] of answers.join("").normalize().toLowerCase().matchAll(ACCENTED))
+    uses[letter] = (uses[letter] ?? 0) + 1;
+  const commonestFirst = Object.keys(uses).sort((a, b) => uses[b] - uses[a]);
+  return commonestFirst.slice(0, MOST_LETTERS).sort(new Intl.Collator().compare);
 }
 
 function type(input, letter) {

@@ -10,7 +10,7 @@ export function attachments(media, play = false) {
   const players = elements.flatMap((element) => [...element.querySelectorAll("audio, video")]);
   // A browser that refuses to play by itself would not fetch the file either, nor find that it is missing.
   if (play) players.forEach((player, at) => Object.assign(player, { preload: "auto", autoplay: at === 0 }));
-  players.forEach((player, at) => player.addEventListener("ended", () => play && players[at + 1]?.play()));
+  players.forEach((player, at) => player.addEventListener("ended", () => play && start(players[at + 1])));
   return elements;
 }
 
@@ -20,8 +20,11 @@ export function replay(within) {
     .map((side) => side.querySelector("audio, video"))
     .findLast(Boolean);
   player?.load();
-  return player?.play();
+  start(player);
 }
+
+/** A sound that the browser refuses, as Safari does without a tap, keeps its button. A broken one says so in its place. */
+const start = (player) => player?.play().catch(() => {});
 
 const sayIfBroken = (file) => ({
   onerror: ({ target }) =>
@@ -45,7 +48,10 @@ function picture(file) {
 }
 
 const video = (file) =>
-  h("span.attachment", h("video", { src: file.url, controls: true, preload: "metadata", ...sayIfBroken(file) }));
+  h(
+    "span.attachment",
+    h("video", { src: file.url, controls: true, playsinline: true, preload: "metadata", ...sayIfBroken(file) }),
+  );
 
 function sound(file) {
   const showState = () => (button.ariaPressed = !audio.paused);
@@ -58,8 +64,7 @@ function sound(file) {
   });
   const toggle = () => {
     audio.currentTime = 0;
-    if (audio.paused)
-      audio.play().catch(() => {}); // A file that cannot be played says so in its own place.
+    if (audio.paused) start(audio);
     else audio.pause();
   };
   const button = h(

@@ -68,7 +68,11 @@ export function paper(deck, test, keep, moveOn) {
 
 function controls(question, number, given, respond) {
   if (!question.options.length)
-    return answerInput(question, { value: given, oninput: ({ target }) => respond(target.value.trim() || null) });
+    return answerInput(question, {
+      value: given,
+      enterkeyhint: "next",
+      oninput: ({ target }) => respond(target.value.trim() || null),
+    });
   const option = (text, at) =>
     h(
       "label.option",

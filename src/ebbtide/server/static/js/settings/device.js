@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { checkbox, field, select } from "../parts/forms.js";
+import { onDevice } from "../storage.js";
 
 const THEMES = [
   ["", "Match this device"],
@@ -10,18 +11,18 @@ const THEMES = [
 ];
 
 export function applyTheme() {
-  document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
+  document.documentElement.dataset.theme = onDevice.get("theme") ?? "";
 }
 
 export function themeField() {
   const onchange = ({ target }) => {
-    localStorage.setItem("theme", target.value);
+    onDevice.set("theme", target.value);
     applyTheme();
   };
-  return field("Theme", select({ onchange }, THEMES, localStorage.getItem("theme")));
+  return field("Theme", select({ onchange }, THEMES, onDevice.get("theme")));
 }
 
-export const movesOnAlone = () => localStorage.getItem("brisk") === "true";
+export const movesOnAlone = () => onDevice.get("brisk") === "true";
 
 export const paceField = () =>
   h(
@@ -29,6 +30,6 @@ export const paceField = () =>
     h("legend", "Pace"),
     checkbox("Move on by itself after a right answer", {
       checked: movesOnAlone(),
-      onchange: ({ target }) => localStorage.setItem("brisk", target.checked),
+      onchange: ({ target }) => onDevice.set("brisk", `${target.checked}`),
     }),
   );
