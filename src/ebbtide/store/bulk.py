@@ -11,7 +11,7 @@ from ebbtide.store.database import consistent_view, is_sqlite
 
 _TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bool: pl.Boolean, bytes: pl.Binary}
 _ROWS_AT_ONCE = 20_000
-_ROWS_PER_INSERT = 50
+_ROWS_PER_INSERT = 500  # each statement gives up the GIL, which a replay beside it is slow to hand back
 
 
 def read_batches(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[pl.DataFrame]:
@@ -42,7 +42,7 @@ def _insert_values(connection: Connection, target: str, rows: pl.DataFrame) -> N
     marks = f"({', '.join('?' * rows.width)})"
     step = _ROWS_PER_INSERT * rows.width
     for batch in rows.iter_slices(_ROWS_AT_ONCE):
-        values = tuple(chain.from_iterable(zip(*batch, strict=True)))
+        values = tuple(chain.from_iterable(zip(*map(pl.Series.to_list, batch), strict=True)))
         for start in range(0, len(values), step):
             part = values[start : start + step]
             connection.exec_driver_sql(

@@ -20,9 +20,10 @@ ASKABLE: tuple[Askable, ...] = get_args(Askable)
 """The formats of a question, from recognition to recall."""
 
 TRUE_OR_FALSE = ("True", "False")
+YES_OR_NO = dict.fromkeys(("t", "true", "y", "yes"), True) | dict.fromkeys(("f", "false", "n", "no"), False)
+"""Fewer words than a log may use: a typed `oui` or `right` is more likely an answer to grade."""
 
 _AGAIN, _HARD, _GOOD, _EASY = 1, 2, 3, 4
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _GRADES = {
     word: grade for grade, name in enumerate(("again", "hard", "good", "easy"), 1) for word in (name, str(grade))
 }
@@ -207,9 +208,9 @@ def _spelt_out(question: Question, text: str) -> int | bool | None:
     """Read text as the truth, grade or position that a form or a shell has turned into it, if it can be one."""
     word = text.strip().lower()
     if question.format == "true_false":
-        return _TRUTHS.get(word)
+        return YES_OR_NO.get(word)
     if question.format == "self_graded":
-        return (_TRUTHS | _GRADES).get(word)
+        return (YES_OR_NO | _GRADES).get(word)
     if any(character.isdigit() for option in question.options for character in option):
         return None
     return next((position for position in range(len(question.options)) if word == str(position)), None)

@@ -3,11 +3,9 @@
 from string import ascii_lowercase
 
 from ebbtide.errors import InputError
-from ebbtide.study.questions import Question, Response
+from ebbtide.study.questions import YES_OR_NO, Question, Response
 
 COMMANDS = ("undo", "right", "why", "wrong", "suspend", "help", "quit")
-
-_YES_OR_NO = {"t": True, "true": True, "y": True, "yes": True, "f": False, "false": False, "n": False, "no": False}
 
 
 def read_command(line: str, question: Question | None) -> str | None:
@@ -37,9 +35,9 @@ def read_response(line: str, question: Question) -> Response:
     if not line:
         return None
     if question.format == "true_false":
-        if word not in _YES_OR_NO:
+        if word not in YES_OR_NO:
             raise InputError("Type t for true or f for false.")
-        return _YES_OR_NO[word]
+        return YES_OR_NO[word]
     if keys and len(line) == 1 and line.isascii() and word not in map(str.lower, question.options):
         raise InputError(f"Choose from {keys[0]} to {keys[-1]}.")
     return line
@@ -49,6 +47,6 @@ def read_grade(line: str) -> Response:
     """Return the grade that learners give themselves."""
     if line in ("1", "2", "3", "4"):
         return int(line)
-    if line.lower() not in _YES_OR_NO:
+    if line.lower() not in YES_OR_NO:
         raise InputError("Type y or n, or a grade from 1 to 4.")
-    return _YES_OR_NO[line.lower()]
+    return YES_OR_NO[line.lower()]
