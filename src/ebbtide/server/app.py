@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 
 from ebbtide import __version__
 from ebbtide.server.errors import FAILURES, handle_errors
+from ebbtide.server.file_types import register_types
 from ebbtide.server.guard import Access, Guard
 from ebbtide.server.limits import BodyLimit
 from ebbtide.server.metrics import Stopwatch
@@ -41,6 +42,7 @@ def create_app(store: Store, access: Access) -> ASGIApp:
     )
     app.state.store, app.state.access = store, access
     handle_errors(app)
+    register_types()
     for routes in (study, answers, decks, cards, practice, settings, files, maths, service):
         app.include_router(routes.router)
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)

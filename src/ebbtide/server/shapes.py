@@ -1,6 +1,5 @@
 """Cards, questions and feedback as the API shows them."""
 
-import mimetypes
 from dataclasses import dataclass
 from typing import Annotated, Self
 from urllib.parse import quote
@@ -8,18 +7,13 @@ from urllib.parse import quote
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from ebbtide.log.formats import MAX_OPTIONS, USUAL_OPTIONS, Format
+from ebbtide.server.file_types import media_type
 from ebbtide.server.inputs import AnswerId, Form, Text
 from ebbtide.store.study import Asked
 from ebbtide.study.deck import Card
 from ebbtide.study.feedback import Feedback
 from ebbtide.study.grading import Grading, Verdict
 from ebbtide.study.questions import Askable, Question
-
-
-def media_type(name: str) -> str:
-    """Tell a file's type by its name. Only pictures, sound and video are ever served as what they claim to be."""
-    guess = mimetypes.guess_type(name)[0] or ""
-    return guess if guess.startswith(("image/", "audio/", "video/")) else "application/octet-stream"
 
 
 @dataclass

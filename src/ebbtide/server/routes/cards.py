@@ -7,8 +7,9 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from ebbtide.server.downloads import FILE, Download
+from ebbtide.server.file_types import media_type
 from ebbtide.server.inputs import At, Form, Learner, Limit, Name, PathName, Text, TheStore, Upload
-from ebbtide.server.shapes import Face, Faces, media_type
+from ebbtide.server.shapes import Face, Faces
 from ebbtide.study.deck import Card
 
 router = APIRouter(prefix="/v1/learners/{learner}/decks/{deck}", tags=["cards"])
