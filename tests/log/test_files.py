@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, datetime
 
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -57,6 +58,17 @@ SAVED = {
     "split accents": CLEAN.replace("é", "e\u0301"),
     "other headers": CLEAN.replace("item,time,correct,duration_ms", "Card ID,TIMESTAMP,isCorrect,Duration (ms)"),
     "words": CLEAN.replace(",1,", ",Yes,").replace(",0,", ",FALSE,"),
+    "R's row names": '"",' + CLEAN.replace("007", '"1","007"').replace("café", '"2","café"'),
+    "R's row names without a header": CLEAN.replace("007", '"1",007').replace("café", '"2",café').replace(",", "\t"),
+    "joined files with pandas' index": ("," + CLEAN)
+    .replace("007", "0,007")
+    .replace("café", ",item,time,correct,duration_ms\n0,café"),
+    "psql": CLEAN.replace("007", "-----+-----\n007").replace(",", " | ") + "(2 rows)\n",
+    "Markdown": "".join(f"| {line} |\n" for line in CLEAN.replace("007", "---,:--,--:,---\n007").splitlines()).replace(
+        ",", " | "
+    ),
+    "a title with a quotation mark": 'The 5" cards\n' + CLEAN,
+    "a title of two lines": '"Term 1,\nweek 2"\n' + CLEAN,
     "date and time apart": CLEAN.replace("time", "date,time").replace(" ", ","),
 }
 
@@ -74,7 +86,13 @@ RECORDS = [
 
 @pytest.mark.parametrize(
     "content",
-    [json.dumps(RECORDS, indent=1), json.dumps({"answers": RECORDS}), "\n\n".join(map(json.dumps, RECORDS))],
+    [
+        json.dumps(RECORDS, indent=1),
+        json.dumps({"answers": RECORDS}),
+        json.dumps({"schema": {}, "data": RECORDS}),
+        pd.DataFrame(RECORDS).to_json(),
+        "\n\n".join(map(json.dumps, RECORDS)),
+    ],
 )
 def test_json_is_known_by_its_content_and_may_mix_types(read, content):
     assert rows(read(content, "log.txt")) == ROWS
@@ -91,8 +109,8 @@ def test_the_log_is_found_in_a_workbook_below_a_title_on_a_later_sheet(tmp_path)
 
 def test_two_sheets_of_answers_are_not_silently_cut_to_one(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "log.xlsx") as book:
-        for name in ("May", "June"):
-            book.add_worksheet(name).write_row(0, 0, ["item", "time", "correct"])
+        book.add_worksheet("May").write_row(0, 0, ["item", "time", "correct"])
+        book.add_worksheet("June").write_row(0, 0, ["item", "time", "correct", "deck"])
     with pytest.raises(InputError, match='"May" and "June" both hold a log'):
         read_log(tmp_path / "log.xlsx")
 
@@ -131,6 +149,22 @@ def test_ids_lose_only_the_point_that_a_spreadsheet_gave_them_all(read, written,
     assert log.answers["item"].to_list() == ids
 
 
+@pytest.mark.parametrize("header", ["subject_nr", "Participant number", "PROLIFIC_PID", "player_id", "user_uuid"])
+def test_learners_are_told_apart_under_the_names_that_experiments_and_apps_use(read, header):
+    log = read(f"{header},item,time,correct\n1,a,2025-01-01,1\n2,a,2025-01-01,1\n")
+    assert log.answers["learner"].to_list() == ["1", "2"]
+
+
+def test_a_dump_of_ankis_review_table_reads_as_it_is(read):
+    log = read("id,cid,usn,ease,ivl,lastIvl,factor,time,type\n1739439000000,17,5,3,1,0,2500,45000,1\n")
+    assert rows(log) == [("17", ROWS[0][1], True, 45000)]
+
+
+def test_seconds_may_have_both_marks_or_a_lone_point_for_none(read):
+    log = read("item;time;correct;duration_s\n" + "".join(f"a;2025-01-01;1;{s}\n" for s in ("1.234,5", "1,234.5", ".")))
+    assert log.answers["duration_ms"].to_list() == [1_234_500, 1_234_500, None]
+
+
 def test_a_header_alone_is_an_empty_log(read):
     assert read("item,time,correct\n").answers.is_empty()
 
@@ -147,6 +181,7 @@ HEADER = "item,time,correct\n"
         (HEADER + "a,2025-01-01,1\nTotal,,1\n", "line 3: time is missing"),
         (HEADER + "a,b,2025-01-01,1\n", "line 2: there are 4 cells under 3 headers"),
         (HEADER + 'a,2025-01-01,"1\nb,2025-01-01,1\n', "line 2: .* never closed"),
+        ("item,time,correct,note\n" + 'a,2025-01-01,1,"oh\n' * 2, "line 2: .* never closed"),
         (HEADER + "1.69877E+12,2025-01-01,1\n", "line 2: item .* rounded by a spreadsheet"),
         ("item,time,Time,correct\n", 'both "time" and "Time"'),
         ("thing,time,correct\n", 'no item column .*"thing".*"item": "HEADER"'),
@@ -157,6 +192,12 @@ HEADER = "item,time,correct\n"
         ('{"item": 1, "time": "2025-01-01", "correct": 1}\n\n{"item": 1, "time": "x"}', 'line 3: time "x"'),
         ('[{"item": 1}, 5]', "row 2: 5 has no named fields"),
         ("Subject,item,time,correct\n", "could be a person or a topic"),
+        ("pid," + HEADER + "1,a,2025-01-01,1\n2,a,2025-01-01,1\n", '"pid" may or may not tell learners apart'),
+        ("learner," + HEADER + "1,a,2025-01-01,1\nNA,a,2025-01-01,1\n", 'line 3: learner "NA" is missing'),
+        (HEADER + "1,2025-01-01,1\n\\N,2025-01-01,1\n", "line 3: item .* is missing"),
+        ("feedback," + HEADER + "Wrong!,a,2025-01-01,0\n", 'feedback "Wrong!" is neither.*"feedback": ""'),
+        (HEADER + "a,2025-01-01,1\nitem,time,correct,cue\nb,2025-01-01,1,x\n", "line 3: there are 4 cells"),
+        ("Title\n\n," + HEADER + "0,a,2025-01-01,1\n1,a,2025-01-01,2\n", 'line 5: correct "2"'),
         ("[{}]", "no item column"),
         (b"\x1f\x8b\x08", "is compressed"),
         (b"PAR1 cut short", "damaged or incomplete"),
@@ -200,8 +241,14 @@ def test_a_zone_in_the_wrong_case_gets_its_spelling():
 @pytest.mark.parametrize("last", ['"correct": true, "cue" : "backward"', '"cue": "backward", "grade": 3'])
 def test_a_key_that_first_appears_late_in_json_lines_is_read(read, last):
     line = '{"item": "a", "time": "2025-02-13", %s}\n'
-    log = read(line % '"correct": false' * 2000 + line % last, "log.jsonl")
+    log = read(line % '"correct": false' * 2001 + line % last, "log.jsonl")
     assert log.answers.select("cue", "correct").row(-1) == ("backward", True)
+
+
+@pytest.mark.parametrize("item", ["7.5", '"007"', "18446744073709551615"])
+def test_a_rare_type_in_json_lines_is_not_forced_into_the_usual_one(read, item):
+    lines = [f'{{"item": {id}, "time": "2025-02-13", "correct": 1}}\n' for id in [7, item, *[7] * 2000]]
+    assert read("".join(lines), "log.jsonl").answers["item"].cast(str)[:2].to_list() == ["7", item.strip('"')]
 
 
 def test_a_control_character_does_not_make_a_short_file_binary(read):

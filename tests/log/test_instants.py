@@ -131,3 +131,11 @@ def test_the_order_of_rows_places_times_in_the_repeated_hour():
 
 def test_rows_in_no_order_take_the_first_of_a_repeated_hour():
     assert hours_utc(["02:00", "01:50", "01:10"], "2026-11-01") == ["07:00", "05:50", "05:10"]
+
+
+@pytest.mark.parametrize("seconds", ["", ":07", ":07.5", ":07.125", ":07.125001", ":07.125001000"])
+@pytest.mark.parametrize("zones", [("", ""), ("Z", "Z"), ("+00", "+00"), ("+00:00", "+01:00"), ("-0330", "-0330")])
+def test_iso_times_of_any_width_agree_with_python(seconds, zones):
+    texts = [f"2025-02-13 14:30{seconds}{zone}" for zone in zones]
+    expected = [datetime.fromisoformat(text if zones[0] else text + "Z") for text in texts]
+    assert read_log({"item": ["a", "b"], "time": texts, "correct": [1, 1]}).answers["time"].to_list() == expected

@@ -171,3 +171,13 @@ def test_a_chosen_header_is_not_read_again_under_its_own_name():
 def test_a_wrong_choice_of_column_is_refused(columns, message):
     with pytest.raises(InputError, match=message):
         read({"correct": True}, columns=columns)
+
+
+def test_an_empty_category_is_no_id():
+    table = pd.DataFrame({"item": "a", "time": NOON, "correct": True, "cue": pd.Categorical(["", "backward"])})
+    assert read_log(table).answers["cue"].to_list() == ["forward", "backward"]
+
+
+def test_pandas_periods_are_read_as_they_are_shown():
+    table = pd.DataFrame({"item": "a", "time": pd.period_range("2025-02-13 12:00", periods=1, freq="h"), "correct": 1})
+    assert read_log(table).answers["time"].to_list() == [NOON]

@@ -3,7 +3,9 @@ import stat
 import zipfile
 from datetime import UTC, datetime, timedelta
 
+import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from ebbtide.errors import InputError
@@ -71,3 +73,9 @@ def test_a_private_file_stays_private(tmp_path):
 def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_table(TABLE, tmp_path / name)
+
+
+def test_a_column_of_an_arrow_extension_type_is_written_as_what_it_holds(tmp_path):
+    bands = pl.DataFrame(pa.Table.from_pandas(pd.DataFrame({"band": pd.cut([1], [0, 2])})))
+    write_table(bands, tmp_path / "out.csv")
+    assert pl.read_csv(tmp_path / "out.csv")["band"].to_list() == ['{"left":0,"right":2}']

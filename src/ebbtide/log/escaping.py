@@ -7,10 +7,10 @@ _FORMULA = r"'*[=+\-@\t\r]"
 _NUMBER = r"^[+-]?[0-9]+([.,][0-9]+)?([eE][+-]?[0-9]+)?$"
 
 
-def escape(text: pl.Expr) -> pl.Expr:
+def escape(text: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would run."""
-    runs = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_NUMBER)
-    return pl.when(~runs).then(text).otherwise("'" + text)
+    runs = text.str.contains(f"^{_FORMULA}")
+    return ("'" + text).alias(text.name).zip_with(runs & ~text.str.contains(_NUMBER), text) if runs.any() else text
 
 
 def unescape(text: pl.Expr) -> pl.Expr:

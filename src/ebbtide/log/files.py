@@ -50,7 +50,7 @@ def holds_log(path: Path, encoding: str | None = None) -> bool:
     if data.startswith(WORKBOOK):
         return any(names_log(row) for grid in workbook_grids(data, str(path)) for row in grid.rows[:HEADER_WITHIN])
     text, _ = decode(data, str(path), encoding)
-    return names_log(find_header(text, {})[1])
+    return names_log(find_header(text, {}).cells)
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -1,5 +1,6 @@
 """Which of a table's headers holds which column of the log."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -8,13 +9,17 @@ from functools import lru_cache
 from ebbtide.errors import InputError
 from ebbtide.log.options import column_option
 
+_PEOPLE = "learner user student participant subject subj pupil player"
+_MARKS = "id uuid number num nr no code email"
+
 # The likeliest spelling comes first. A name that leaves the meaning or the unit open ("type", "answer", "duration")
 # is left out on purpose.
 _SPELLINGS = {
     "learner": "learner learner_id user_id user student_id student anon_student_id participant_id participant "
-    "subject_id subj username user_name student_name learner_name uid person_id person pupil",
+    "subject_id subj username student_name learner_name uid person_id person pupil ppt prolific_pid worker_id "
+    + " ".join(f"{person}_{mark}" for person in _PEOPLE.split() for mark in _MARKS.split()),
     "item": "item item_id card_id fact_id word_id lexeme_id term_id question_id flashcard_id cid note_id "
-    "card fact word term flashcard question front prompt stimulus",
+    "card fact word term flashcard question front prompt stimulus problem_id",
     "cue": "cue direction",
     "time": "time timestamp review_time answered_at reviewed_at date_time answer_timestamp review_timestamp "
     "time_utc timestamp_utc timestamp_ms unix_time epoch created_at ts at when date review_date",
@@ -43,6 +48,8 @@ SECONDS_IN = {"time_s": 1.0, "time_ms": 0.001, "time_hours": 3600.0, "time_days"
 REQUIRED = {"item": {"item"}, "time": {"time", *SECONDS_IN}, "correct": {"correct", "grade", "format"}}
 """What every log needs, and the columns that can supply it."""
 
+_ANKI_REVLOG = {"id", "cid", "ease", "lastIvl", "time"}  # its `id` is when, and its `time` how long
+
 _STANDS_FOR = dict.fromkeys(SECONDS_IN, "time") | {"duration_s": "duration_ms"}
 
 
@@ -53,28 +60,30 @@ def plain(header: str) -> str:
 
 
 _KEYS = {name: [plain(spelling) for spelling in spellings.split()] for name, spellings in _SPELLINGS.items()}
-_KNOWN = {key for keys in _KEYS.values() for key in keys}
+_COLUMN_OF = {key: _STANDS_FOR.get(name, name) for name, keys in reversed(_KEYS.items()) for key in keys}
 
 
 def column_named(header: str) -> str | None:
     """Return the column of the log that a header is a spelling of, if any."""
-    return next((_STANDS_FOR.get(name, name) for name, keys in _KEYS.items() if plain(header) in keys), None)
+    return _COLUMN_OF.get(plain(header))
 
 
-def count_known(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
-    """Count the log's columns that a row names; the header is the row that names most."""
-    keys = set(map(plain, cells)) - {""}
-    return len(keys & _KNOWN.union(map(plain, chosen.values())))
+def likeness(cells: Sequence[str], chosen: Mapping[str, str]) -> float:
+    """Count the log's columns that a row names. One that names all that a log needs cannot be outdone."""
+    picked = {plain(header): name for name, header in chosen.items() if header}
+    named = {picked.get(key) or _COLUMN_OF.get(key) for key in map(plain, cells)} - {None}
+    return math.inf if all(ways & named for ways in REQUIRED.values()) else len(named)
 
 
 def names_log(cells: Sequence[str]) -> bool:
     """Tell whether a row names all that a log needs."""
-    keys = set(map(plain, cells))
-    return all(any(keys.intersection(_KEYS[name]) for name in ways) for ways in REQUIRED.values())
+    return likeness(cells, {}) == math.inf
 
 
 def match_headers(headers: Sequence[str], chosen: Mapping[str, str], source: str) -> dict[str, str]:
     """Find the header of each column that the table has, starting from the user's choices."""
+    if _ANKI_REVLOG.issubset(headers) and {"id", "time"}.isdisjoint([*chosen, *chosen.values()]):
+        chosen = {"time": "id", "duration_ms": "time", **chosen}
     found = {name: _chosen_header(name, header, headers, source) for name, header in chosen.items()}
     settled = {_STANDS_FOR.get(name, name) for name in found}
     free: dict[str, list[str]] = {}

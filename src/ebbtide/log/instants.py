@@ -24,7 +24,8 @@ _EPOCHS = {unit: (3652 * _DAY / unit, _LATEST / unit) for unit in (1e6, 1e3, 1.0
 _SPREADSHEET_DAYS = (29_221, 73_051)  # 1980 to 2100
 _SPREADSHEET_1970 = 25_569
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<zone>Z|[+-]\d\d(?::?\d\d)?)?")
+_SECONDS_BY_WIDTH = {0: "", 3: ":%S", 7: ":%S.%3f", 10: ":%S.%6f", 13: ":%S.%9f"}
 _WRITE_IT = "write it like 2025-02-13 14:30"
 _NO_UNIT = (
     f"is not a date, nor a count since 1970; {_WRITE_IT}",
@@ -96,14 +97,20 @@ def _one_spelling(text: pl.Series) -> pl.Series | None:
     if first.isdecimal():
         numbers = text.cast(pl.Int64, strict=False)
         return None if numbers.has_nulls() else _one_epoch(numbers)
-    if not (iso := _ISO.fullmatch(first)):
+    times = _one_iso_form(text, iso) if (iso := _ISO.fullmatch(first)) else None
+    if times is None or times.has_nulls() or not lies_within(times.to_physical(), _EARLIEST, _LATEST):
         return None
-    zone = {None: "", "Z": "Z"}.get(iso["zone"], "%z")
-    form = f"%Y-%m-%d{iso['gap']}%H:%M:%S%.f{zone}"
-    parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    return times
+
+
+def _one_iso_form(text: pl.Series, first: re.Match[str]) -> pl.Series:
+    """Polars is six times faster if every field has a fixed width, and the zone is mere text to pass over."""
+    gap, seconds, zone = first.groups("")
+    fixed = len(seconds) in _SECONDS_BY_WIDTH and (text.str.len_bytes() == first.end()).all()
+    fixed = fixed and zone.strip("Z+0:") == "" and text.str.ends_with(zone).all()
+    ending = _SECONDS_BY_WIDTH[len(seconds)] + zone if fixed else ":%S%.f" + (zone and "%#z")
+    parsed = pl.first().str.to_datetime(f"%Y-%m-%d{gap}%H:%M{ending}", time_unit="us", strict=False, cache=False)
     times = text.to_frame().select(parsed).to_series()  # a query uses every core, and a series only one
-    if times.has_nulls() or not lies_within(times.to_physical(), _EARLIEST, _LATEST):
-        return None
     return times.cast(_INSTANT) if zone else times
 
 

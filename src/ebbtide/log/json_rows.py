@@ -8,13 +8,14 @@ import polars as pl
 
 from ebbtide.errors import InputError
 from ebbtide.log.source import Source
-from ebbtide.log.tables import from_records
+from ebbtide.log.tables import check_width, from_records
 
 _VALUE = r'"\s*:\s*[^n\s]'  # after a key, and not null
+_SAMPLE_BYTES = 50_000
 
 
 def read_json(text: str, name: str) -> Source:
-    """Read JSON Lines, a list of answers, or an object with such a list under `answers`."""
+    """Read JSON Lines, a list of answers, an object with such a list under `answers` or `data`, or pandas' columns."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -23,8 +24,18 @@ def read_json(text: str, name: str) -> Source:
         raise _not_json(error, name, error.lineno) from None
     except (RecursionError, ValueError):
         raise InputError(f"{name} is nested too deeply or holds too long a number to be a log") from None
-    records = document.get("answers", [document]) if isinstance(document, dict) else document
-    return Source(from_records(records if isinstance(records, list) else [records], name), name, typed_by_hand=True)
+    return Source(from_records(_records(document, name), name), name, typed_by_hand=True)
+
+
+def _records(document: Any, name: str) -> list[Any]:
+    if isinstance(document, dict):
+        if "answers" in document or isinstance(document.get("data"), list):
+            document = document.get("answers", document.get("data"))
+        elif document and all(isinstance(cells, dict) for cells in document.values()):
+            rows = dict.fromkeys(row for cells in document.values() for row in cells)
+            check_width(len(document), name)
+            return [{header: cells.get(row) for header, cells in document.items()} for row in rows]
+    return document if isinstance(document, list) else [document]
 
 
 def _read_json_lines(text: bytes, name: str) -> Source:
@@ -43,10 +54,11 @@ def _read_json_lines(text: bytes, name: str) -> Source:
 
 
 def _regular_json_lines(text: bytes) -> pl.DataFrame | None:
-    """Take the columns from the first lines unless that loses a value: searching every line takes thrice as long."""
+    """Take the columns from a sample of lines unless that loses a value: searching every line takes thrice as long."""
     with suppress(pl.exceptions.PolarsError):
-        table = pl.read_ndjson(text)
         lines = pl.scan_csv(text, has_header=False, separator="\0", quote_char=None, infer_schema=False)
+        sample = "\n".join(lines.gather_every(1 + len(text) // _SAMPLE_BYTES).collect().to_series().drop_nulls())
+        table = pl.read_ndjson(text, schema=pl.read_ndjson(sample.encode(), infer_schema_length=None).schema)
         if lines.select(pl.first().str.count_matches(_VALUE).sum()).collect().item() == sum(table.count().row(0)):
             return table
     with suppress(pl.exceptions.PolarsError):

@@ -21,6 +21,19 @@ from ebbtide.log.source import Column, Source
 from ebbtide.log.tables import as_table
 
 _ANKI_RATINGS = ("reviewrating", "ease")
+_PERHAPS_PEOPLE = (
+    "name",
+    "email",
+    "pid",
+    "sid",
+    "sub",
+    "player",
+    "worker",
+    "child",
+    "childid",
+    "accountid",
+    "profileid",
+)
 
 
 def read_log(source: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Log:
@@ -75,7 +88,7 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
                 f"say which it is with {column_option(name)}",
             )
     if "learner" not in headers and "learner" not in chosen:
-        _refuse_subject([header for header in present if header not in headers.values()], source.name)
+        _refuse_possible_learners([header for header in present if header not in headers.values()], source)
     unused = [header for header in present if header not in headers.values() and header not in ("p", "review_state")]
     if unused:
         guessed = [
@@ -90,13 +103,18 @@ def _find_headers(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
     return headers
 
 
-def _refuse_subject(unused: list[str], source: str) -> None:
+def _refuse_possible_learners(unused: list[str], source: Source) -> None:
     """An experiment's subjects are learners and a school's are topics, and either wrong guess spoils every figure."""
     for header in unused:
         if plain(header) == "subject":
             raise InputError(
-                f'{source}: "{header}" could be a person or a topic; rename it learner or deck',
+                f'{source.name}: "{header}" could be a person or a topic; rename it learner or deck',
                 f"use {column_option('learner', header)} or {column_option('deck', header)}",
+            )
+        if plain(header) in _PERHAPS_PEOPLE and values.as_text(source.table[header]).drop_nulls().n_unique() > 1:
+            raise InputError(
+                f'{source.name}: "{header}" may or may not tell learners apart; rename it learner or remove it',
+                f"use {column_option('learner', header)} or, for one learner, {column_option('learner', '')}",
             )
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from ebbtide.errors import InputError
+from ebbtide.log.options import column_option
 
 _LONGEST_QUOTE = 60
+_DISPENSABLE = ("format", "options", "feedback", "duration_ms", "duration_s", "deck", "response")
 
 
 def _row_number(row: int) -> str:
@@ -56,6 +58,8 @@ class Column:
     def refuse(self, rows: pl.Series, problem: str, *option: str) -> None:
         """Stop at the first marked row, if there is one, naming its place and value. `option` is a further remedy."""
         if rows.any():
+            if self.name in _DISPENSABLE:
+                option = (f"ignore the column with {column_option(self.name, '')}",)
             row = rows.arg_true()[0]
             place = f"{self.source.name} {self.source.locate(row)}".strip()
             raise InputError(f"{place}{': ' if place else ''}{self.name} {self._quote(row)}{problem}", *option)

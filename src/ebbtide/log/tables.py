@@ -71,7 +71,9 @@ def _converted(header: str, cells: Any) -> pl.Series:
     """Convert a column whole if it has one type, and else value by value."""
     if getattr(cells, "dtype", object) != np.dtype(object):
         try:
-            return pl.Series(header, cells)
+            series = pl.Series(header, cells)
+            if not isinstance(series.dtype, pl.BaseExtension):  # a period would be a bare number
+                return series
         except _UNCONVERTIBLE:
             pass  # pandas needs pyarrow for some types, and Polars lacks some of NumPy's
     if hasattr(cells, "notna"):

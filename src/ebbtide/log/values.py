@@ -11,7 +11,7 @@ from ebbtide.log.options import column_option
 from ebbtide.log.schema import SCHEMA
 from ebbtide.log.source import Column
 
-NOTHING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--", "–", "—")
+NOTHING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", ".", "-", "--", "–", "—")
 """How programs and people write that there is no value, in lower case."""
 
 NOT_A_GRADE = (
@@ -26,13 +26,14 @@ def _labels(meanings: Mapping[int, str]) -> dict[str, int]:
     return {word.replace("_", ""): meaning for meaning, words in meanings.items() for word in words.split()}
 
 
-_TRUTHS = _labels(
+_YES_OR_NO = _labels(
     {
-        1: "1 true t yes y correct right pass passed success ✓ ✔ wahr vrai verdadero verdadeiro vero waar ja oui sí si "
-        "sim richtig juste correcto",
-        0: "0 false f no n incorrect wrong fail failed failure ✗ ✘ falsch faux falso onwaar nein nee non "
-        "não incorrecto",
+        1: "1 true t yes y ✓ ✔ wahr vrai verdadero verdadeiro vero waar ja oui sí si sim",
+        0: "0 false f no n ✗ ✘ falsch faux falso onwaar nein nee non não",
     }
+)
+_RIGHT_OR_WRONG = _YES_OR_NO | _labels(
+    {1: "correct right pass passed success richtig juste correcto", 0: "incorrect wrong fail failed failure incorrecto"}
 )
 _GRADES = _labels({0: "0 manual", 1: "1 again", 2: "2 hard", 3: "3 good", 4: "4 easy"})
 _OTHER_FORMAT_NAMES = {
@@ -58,7 +59,7 @@ def as_text(values: pl.Series) -> pl.Series:
     """Spell out values, whole numbers without a point."""
     if values.dtype == pl.String:
         return values
-    if values.dtype == pl.Object or values.dtype.is_nested():
+    if isinstance(values.dtype, pl.Object | pl.BaseExtension) or values.dtype.is_nested():
         return pl.Series(values.name, [None if value is None else str(value) for value in values.to_list()], pl.String)
     if values.dtype == pl.Binary:
         return values.bin.encode("hex")
@@ -68,9 +69,9 @@ def as_text(values: pl.Series) -> pl.Series:
 
 
 def read_ids(column: Column, *, optional: bool = False) -> pl.Series:
-    """Read ids, null where there are none. Only in an optional column does `NA` or `null` mean none."""
+    """Read ids, null where there are none. `NA` or `null` means none only in an optional column, or among numbers."""
     ids = column.values
-    if ids.dtype.is_integer() or isinstance(ids.dtype, pl.Categorical | pl.Enum):
+    if ids.dtype.is_integer() or (ids.dtype in (pl.Categorical, pl.Enum) and not (ids == "").any()):
         return ids
     if ids.dtype.is_float():
         exact_below = 2.0**24 if ids.dtype == pl.Float32 else 2.0**53
@@ -79,10 +80,14 @@ def read_ids(column: Column, *, optional: bool = False) -> pl.Series:
     if column.source.typed_by_hand:
         ids = _tidy(ids)
         refuse_rounded(column, ids)
-    if optional and column.source.typed_by_hand:
-        return ids.set(ids.is_in(_NO_ID), None)
+        if (none := ids.is_in(_NO_ID)).any() and (optional or _all_numbers(ids.filter(~none))):
+            return ids.set(none, None)
     empty = ids == ""
     return ids.set(empty, None) if empty.any() else ids
+
+
+def _all_numbers(ids: pl.Series) -> bool:
+    return len(ids) > 0 and not ids.cast(pl.Float64, strict=False).has_nulls()
 
 
 def refuse_rounded(column: Column, text: pl.Series) -> None:
@@ -114,12 +119,12 @@ def read_cues(column: Column) -> pl.Series:
 
 
 def read_truths(column: Column) -> pl.Series:
-    """Read true and false."""
+    """Read true and false. Feedback such as "Wrong" is what was shown, and does not say that none was."""
     if column.values.dtype == pl.Boolean:
         return column.values
-    return _read_codes(column, _TRUTHS, 1, "is neither true nor false; write 1 or 0, true or false, yes or no").cast(
-        pl.Boolean
-    )
+    labels = _RIGHT_OR_WRONG if column.name == "correct" else _YES_OR_NO
+    problem = "is neither true nor false; write 1 or 0, true or false, yes or no"
+    return _read_codes(column, labels, 1, problem).cast(pl.Boolean)
 
 
 def read_grades(column: Column) -> pl.Series:
@@ -221,6 +226,7 @@ def _read_decimals(column: Column, *, thousands: bool) -> pl.Series:
         if thousands and text.str.contains(pattern).all() and text.str.contains(rf"^\d{{1,3}}[{mark}]\d{{3}}").any():
             text = text.str.replace_all(mark, "", literal=True)
             break
+    text = text.str.replace(r"^(\d{1,3})(?:\.(\d{3}),|,(\d{3})\.)", "$1$2$3.")  # both marks leave no doubt
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     column.refuse(numbers.is_null() & text.is_not_null(), "is not a number; leave it empty if it is unknown")
     return numbers

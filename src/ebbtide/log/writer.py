@@ -76,8 +76,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 def _as_cells(table: pl.LazyFrame) -> pl.LazyFrame:
     """Spell out the types that have no form of their own in a grid of cells."""
+    table = _with_plain_types(table)
     nested = [name for name, dtype in table.collect_schema().items() if dtype.is_nested()]
-    return _with_plain_types(table).with_columns(
+    return table.with_columns(
         (cs.categorical() | cs.enum()).cast(pl.String),
         cs.duration().dt.to_string("iso"),
         *(
@@ -88,7 +89,8 @@ def _as_cells(table: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _with_plain_types(table: pl.LazyFrame) -> pl.LazyFrame:
-    return table.with_columns(
+    wrapped = [name for name, dtype in table.collect_schema().items() if isinstance(dtype, pl.BaseExtension)]
+    return table.with_columns(cs.by_name(wrapped).ext.storage()).with_columns(
         cs.binary().bin.encode("hex"),
         cs.float().fill_nan(None),
         cs.datetime(time_zone="*").dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z"),
@@ -96,9 +98,9 @@ def _with_plain_types(table: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _write_delimited(table: pl.LazyFrame, path: Path, separator: str) -> None:
-    headers = pl.DataFrame({"header": table.collect_schema().names()}, {"header": pl.String})
-    safe_headers = dict(headers.with_columns(safe=escape(pl.col("header"))).iter_rows())
-    _as_cells(table).with_columns(escape(cs.string())).rename(safe_headers).sink_csv(path, separator=separator)
+    headers = pl.Series(table.collect_schema().names(), dtype=pl.String)
+    cells = _as_cells(table).with_columns(cs.string().map_batches(escape, pl.String, is_elementwise=True))
+    cells.rename(dict(zip(headers, escape(headers), strict=True))).sink_csv(path, separator=separator)
 
 
 def _write_workbook(table: pl.LazyFrame, path: Path) -> None:
