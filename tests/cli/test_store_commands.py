@@ -118,3 +118,25 @@ def test_a_real_anki_package_imports_once(run, shared):
 def test_fit_reads_the_store(run, filled):
     assert json.loads(run("fit", "--db", "store.db", "--model", "mlr", "--json")[1])["model"] == "mlr"
     assert "either a log" in run("fit")[2]
+
+
+def test_a_word_list_with_dates_and_results_is_a_deck_unless_it_repeats_a_term(run, tmp_path):
+    sheet = "Word,Meaning,Date,Correct\nsol,sun,2026-01-01,yes\nmar,sea,2026-01-02,no\n"
+    (tmp_path / "list.csv").write_text(sheet, encoding="utf-8")
+    (tmp_path / "log.csv").write_text(sheet + "sol,sun,2026-01-03,yes\n", encoding="utf-8")
+    assert run("import", "list.csv")[1] == "list: added 2 cards.\n"
+    assert run("import", "list.csv", "--log")[1] == "Added 2 answers.\n"
+    assert run("import", "log.csv")[1] == "Added 1 answer.\n"
+    assert run("import", "log.csv", "--no-log")[1] == "log: added 3 cards.\n"
+
+
+def test_answers_are_not_written_over_the_file_of_a_deck(run, tmp_path):
+    (tmp_path / "spanish.tsv").write_text(WORDS, encoding="utf-8")
+    run("import", "spanish.tsv")
+    assert "holds a deck" in run("export", "-o", "spanish.tsv")[2]
+    assert (tmp_path / "spanish.tsv").read_text(encoding="utf-8") == WORDS
+
+
+def test_a_backup_is_not_studied_as_a_deck(run, filled):
+    run("export", "-o", "all.ebbtide")
+    assert "restore it with `ebbtide import`" in run("study", "all.ebbtide")[2]

@@ -98,6 +98,11 @@ def names_columns(row: list[str]) -> bool:
     return not is_foreign and any(_is(_PLAINLY_ANSWER, name) for name in names[1:])
 
 
+def names_definitions(cell: str) -> bool:
+    """Tell whether a header's cell can only mean the back of a card."""
+    return _is(f"{_PLAINLY_ANSWER}|back", column_name(cell))
+
+
 def heads_numbers(rows: list[list[str]]) -> bool:
     """Tell a header by a word above a column of numbers, as in `Event, Year`."""
     columns = zip(*rows, strict=False) if len(rows) > 3 else ()

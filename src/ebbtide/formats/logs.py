@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from ebbtide.formats.anki.recognise import is_anki
+from ebbtide.formats.columns import names_definitions
 from ebbtide.log import reader
 from ebbtide.log.dataset import is_dataset
 from ebbtide.log.files import holds_log
@@ -33,6 +34,12 @@ def read_any_log(source: Any, options: ReadOptions) -> Log:
 def is_log(path: Path, encoding: str | None = None) -> bool:
     """Tell a file or folder of answers from a deck. An Anki file, which holds both, counts as a deck."""
     return is_dataset(path) or (_anki_file(path) is None and holds_log(path, encoding))
+
+
+def is_rather_deck(log: Log) -> bool:
+    """Tell a word list that has columns for a date and a result: it has definitions, and names each term once."""
+    has_definitions = any(map(names_definitions, log.original.columns))
+    return has_definitions and "learner" in log.absent and log.answers["item"].is_unique().all()
 
 
 def with_card_text(ranking: pl.DataFrame, source: Any) -> pl.DataFrame:

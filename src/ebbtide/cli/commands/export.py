@@ -47,6 +47,8 @@ def command(
     with open_source(db, output) as store, progress_bar() as progress:
         if learner is not None and learner not in store.learners():
             raise InputError(f'there is no learner "{learner}" in {store.database.name}')
+        if what in ("answers", "fsrs"):
+            _spare_deck_file(store, output)
         progress(f"Writing {printable(output.name)}", 0, None)
         number, noun = _write(store, what, output, learner, deck, progress)
     if json:
@@ -59,6 +61,19 @@ def _usual(suffix: str, deck: str | None) -> What:
     if suffix in _BACKUP_SUFFIXES:
         return "backup"
     return "cards" if suffix == ".apkg" or (deck and suffix not in _LOG_SUFFIXES) else "answers"
+
+
+def _spare_deck_file(store: "Store", output: Path) -> None:
+    """Keep `export -o spanish.csv`, which writes answers, from replacing the file that the deck came from."""
+    from ebbtide.formats.logs import is_log
+    from ebbtide.store.store import LOCAL_LEARNER
+
+    if (
+        output.is_file()
+        and output.stem in (deck.name for deck in store.decks.all(LOCAL_LEARNER))
+        and not is_log(output)
+    ):
+        raise InputError(f"{output} holds a deck; write the answers to another file, or run `ebbtide export cards`")
 
 
 def _write(

@@ -11,6 +11,7 @@ from ebbtide.cli.options import Json, ModelName
 from ebbtide.cli.paths import open_log
 from ebbtide.cli.reading import with_deck_options, with_log_options
 from ebbtide.cli.store_options import Db, LearnerId, describe_import
+from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def command(
     *,
     name: Annotated[str | None, typer.Option(help="The deck to put the cards in; by default the file's name.")] = None,
     prune: Annotated[bool, typer.Option("--prune", help="Delete cards that the file used to have.")] = False,
-    as_log: Annotated[bool, typer.Option("--log", help="Read answers, even if the headers do not say so.")] = False,
+    as_log: Annotated[bool | None, typer.Option("--log/--no-log", help="Whether it holds answers, not cards.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Let a backup replace what is stored.")] = False,
     db: Db = None,
     learner: LearnerId = None,
@@ -37,7 +38,6 @@ def command(
 ) -> None:
     """Store a deck, an answer log or a backup. Importing a file again adds only what is new."""
     from ebbtide.formats.decks import read_deck
-    from ebbtide.formats.logs import is_log
     from ebbtide.store.backup import is_backup, restore_backup
     from ebbtide.store.store import LOCAL_LEARNER, Store
 
@@ -48,8 +48,7 @@ def command(
                 copied = restore_backup(store, file, learner, overwrite=overwrite, progress=progress)
             keys = f" and {counted(copied.keys, 'key')}" if copied.keys else ""
             result, sentence = asdict(copied), f"Restored {counted(copied.learners, 'learner')}{keys}."
-        elif as_log or options.columns or is_log(file, reading["encoding"]):
-            log = open_log(file, options)
+        elif (log := _as_log(file, options, reading["encoding"], as_log)) is not None:
             with Store(db, model) as store:
                 result = {"answers": _store_log(store, log, learner, progress)}
             sentence = f"Added {counted(result['answers'], 'answer')}."
@@ -63,6 +62,24 @@ def command(
     else:
         warn(*result.get("notices", ()))
         print(printable(sentence))
+
+
+def _as_log(file: Path, options: ReadOptions, encoding: str | None, wanted: bool | None) -> "Log | None":
+    """Read a file as answers, if the flags say so or else if its contents do."""
+    from ebbtide.formats.logs import is_log, is_rather_deck
+
+    if wanted or (wanted is None and options.columns):
+        return open_log(file, options)
+    if wanted is False or not is_log(file, encoding):
+        return None
+    try:
+        log = open_log(file, options)
+    except InputError as error:
+        raise InputError(f"{error}. If it is a deck and not a log of answers, pass --no-log") from None
+    if is_rather_deck(log):
+        warn("It was read as a deck, since it defines each term once; pass --log to store its rows as answers.")
+        return None
+    return log
 
 
 def _store_log(store: "Store", log: "Log", learner: str | None, progress: "Progress") -> int:

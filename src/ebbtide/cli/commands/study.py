@@ -98,6 +98,7 @@ def _open_deck(
 ) -> tuple["DeckInfo | None", list[str]]:
     """Import a file or find a stored deck, and say what the learner should know of it."""
     from ebbtide.formats.decks import read_deck
+    from ebbtide.store.backup import is_backup
     from ebbtide.store.errors import NotFoundError
 
     if file is None:
@@ -109,6 +110,8 @@ def _open_deck(
             return store.decks.named(learner, file), []
         except NotFoundError as error:
             raise InputError(f"{file} is not a file, and {error}") from None
+    if is_backup(file):
+        raise InputError(f"{file} is a backup; restore it with `ebbtide import`, then run `ebbtide study`")
     with progress_bar() as progress:
         imported = store.decks.add(learner, read_deck(file, **reading), progress=progress)
     if imported.added or imported.updated or imported.answers:
