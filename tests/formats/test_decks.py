@@ -86,6 +86,7 @@ def test_quizlets_separators_are_found(between_cards):
         ("Date,Event\n4 July 1776,Independence", [("4 July 1776", "Independence")]),
         ("front: vorne\nback: hinten\nup: oben", [("front", "vorne"), ("back", "hinten"), ("up", "oben")]),
         ("Title\na\tone\ntwo\nb\tx", [("a", "one\ntwo"), ("b", "x")]),
+        ("a\tx\nQ: b\nA: c\nd\ty\nQ: e\nA: f", [("a", "x\nQ: b\nA: c"), ("d", "y\nQ: e\nA: f")]),
         ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
         ("```\nuno\tone\n```\n", [("uno", "one")]),
     ],

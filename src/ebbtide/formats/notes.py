@@ -54,7 +54,9 @@ def split_labelled(text: str) -> Grid | None:
     answered = [card for card in cards if _ANSWER.search(card)]
     # In `front: vorne`, `back: hinten`, `left: links` they are words to learn, and each comes once.
     fewest = 1 if sample.count(":") == 2 and not title else 2
-    if len(answered) < max(len(cards) / 2, fewest) or title.count(":") > 1 or "\t" in _ANSWER.split(answered[0])[0]:
+    if len(answered) < max(len(cards) / 2, fewest) or title.count(":") > 1:
+        return None
+    if re.search(r"\S\t", title + answered[0]):  # an export, whose cards have such labels in them
         return None
     grid, line = Grid([], []), 1
     for card in opening.split(text):
