@@ -8,7 +8,7 @@ from ebbtide import Session
 from ebbtide.errors import InputError
 from ebbtide.store.schema import events, learners
 from ebbtide.store.study import Asked
-from ebbtide.study.deck import Deck
+from ebbtide.study.deck import Card, Deck, word_pair
 from tests.store.samples import CLOZE, START, deck_of, recall_of, replayed
 
 DOG = Asked("perro", "forward", "recall")
@@ -113,6 +113,15 @@ def test_a_chosen_direction_does_not_hide_the_clozes_of_a_later_deck(local):
     local.decks.add("ana", Deck("mixed", [replace(CLOZE, suspended=False), *deck_of().cards]))
     cards = local.study.view("ana", lambda session: session.syllabus.cards)
     assert {card.cue for card in cards} == {"backward", "cloze1"}
+
+
+def test_a_cue_of_one_deck_leaves_other_facts_asked_in_their_usual_way(local):
+    example = Card("sol", "Hace ___", "sol", "example", optional=True)
+    local.decks.add("ana", Deck("sheet", [*word_pair("sol", "sun", "sol"), example, *word_pair("mar", "sea", "mar")]))
+    local.study.configure("ana", cues=["example"])
+    local.decks.add("ana", Deck("list", word_pair("pez", "fish", "pez")))
+    asked = local.study.view("ana", lambda session: list(session.syllabus.keys))
+    assert asked == [("sol", "example"), ("mar", "forward"), ("pez", "forward")]
 
 
 def go_back(store):

@@ -1,7 +1,6 @@
 """A learner's decks and settings as a worker holds them, ready for study."""
 
 import json
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -129,7 +128,9 @@ class Shelf:
             chosen = [self.contents(connection, id) for id in (rows if deck is None else [deck])]
             key = (settings.cues, *chosen)
             if (syllabus := _syllabi.get(key)) is None:
-                syllabus = _syllabi[key] = _syllabus([each.deck for each in chosen], settings.cues)
+                # A learner's cues are one choice for all their decks, so it must not silence what it does not suit.
+                syllabus = Syllabus([each.deck for each in chosen], settings.cues, keep_apart=False, every_item=True)
+                _syllabi[key] = syllabus
             self._syllabi[deck] = syllabus
             self._sessions[deck] = Session.resume(syllabus, settings, memory)
         return self._sessions[deck]
@@ -156,12 +157,6 @@ class Shelf:
                 self._read_here.pop(gone, None)
                 self._syllabi.pop(gone, None)
         return self._listing
-
-
-def _syllabus(chosen: list[Deck], cues: Collection[str] | None) -> Syllabus:
-    """Index some decks. A learner's cues outlast any deck, so they never turn off clozes, which have no direction."""
-    clozes = (card.cue for deck in chosen for card in deck.cards if card.is_cloze)
-    return Syllabus(chosen, cues and {*cues, *clozes}, keep_apart=False)
 
 
 def _info(row: Row[Any]) -> DeckInfo:

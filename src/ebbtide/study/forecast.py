@@ -215,7 +215,8 @@ def _score(runs: list[Floats], model_error: float) -> Score:
 
 def _message(exams: list[ExamForecast], workload: list[Day], minutes: float, target: float) -> str:
     if not exams:
-        return f"Expect about {np.mean([day.minutes for day in workload]):.0f} minutes a day."
+        usual = round(sum(day.minutes for day in workload) / len(workload))
+        return f"Expect about {usual} minutes a day." if usual > 1 else "Expect a minute a day at most."
     sentences = []
     for exam in exams:
         kept = exam.if_kept

@@ -1,6 +1,6 @@
 """The cards of one or more decks, indexed for study."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,7 +16,8 @@ class Syllabus:
 
     A learner knows a card by its item and cue alone. So where a deck uses an earlier deck's id for a different fact,
     its item is renamed `<deck name>::<item>`, unless `keep_apart` is off because the ids are known to be unique.
-    A card that is in several decks is asked once.
+    A card that is in several decks is asked once. With `every_item`, an item that has none of the `cues`, such as a
+    cloze, is asked as if there were no choice.
 
     Attributes:
         cards: The cards to ask, in the order of their decks. A card's position here is its *place*.
@@ -26,7 +27,12 @@ class Syllabus:
     """
 
     def __init__(
-        self, decks: Deck | Iterable[Deck], cues: Collection[str] | None = None, *, keep_apart: bool = True
+        self,
+        decks: Deck | Iterable[Deck],
+        cues: Collection[str] | None = None,
+        *,
+        keep_apart: bool = True,
+        every_item: bool = False,
     ) -> None:
         self.decks = _kept_apart(_checked(decks)) if keep_apart else _checked(decks)
         self.cards: list[Card] = []
@@ -36,9 +42,7 @@ class Syllabus:
         deck_of, group_of = [], []
         groups: dict[str, int] = {}
         for position, deck in enumerate(self.decks):
-            for card in deck.cards:
-                if card.suspended or (card.optional if cues is None else card.cue not in cues):
-                    continue
+            for card in _asked(deck, cues, every_item):
                 place = self._place_of.setdefault((card.item, card.cue), len(self.cards))
                 if place < len(self.cards):
                     self.shared.append((place, position))
@@ -88,6 +92,14 @@ class Syllabus:
     def _all_cards(self) -> dict[tuple[str, str], tuple[Card, int]]:
         last_first = reversed(list(enumerate(self.decks)))
         return {(card.item, card.cue): (card, position) for position, deck in last_first for card in deck.cards}
+
+
+def _asked(deck: Deck, cues: Collection[str] | None, every_item: bool) -> Iterator[Card]:
+    covered = {card.item for card in deck.cards if card.cue in cues} if cues else set()
+    for card in deck.cards:
+        by_default = cues is None or (every_item and card.item not in covered)
+        if not card.suspended and (not card.optional if by_default else card.cue in (cues or ())):
+            yield card
 
 
 def _no_such_card(item: str, cue: str) -> InputError:
