@@ -87,6 +87,11 @@ def test_quizlets_separators_are_found(between_cards):
         ("front: vorne\nback: hinten\nup: oben", [("front", "vorne"), ("back", "hinten"), ("up", "oben")]),
         ("Title\na\tone\ntwo\nb\tx", [("a", "one\ntwo"), ("b", "x")]),
         ("a\tx\nQ: b\nA: c\nd\ty\nQ: e\nA: f", [("a", "x\nQ: b\nA: c"), ("d", "y\nQ: e\nA: f")]),
+        (
+            "--all\tevery\n--help\tusage\n**kwargs\tnamed",
+            [("--all", "every"), ("--help", "usage"), ("**kwargs", "named")],
+        ),
+        ("term: w\nanswer: x\nfront: y\nback: z", [("term", "w"), ("answer", "x"), ("front", "y"), ("back", "z")]),
         ("犬，dog\n猫，cat", [("犬", "dog"), ("猫", "cat")]),
         ("```\nuno\tone\n```\n", [("uno", "one")]),
     ],

@@ -73,8 +73,8 @@ def _delimited(sample: str) -> Layout | None:
 def _inline(sample: str, separators: list[str], made_up: list[str], to_beat: float) -> Layout | None:
     """Look for cards that do not end with their lines, as in `uno,one;dos,two;`."""
     marks = [mark for mark in (";", *sorted(made_up, key=lambda mark: " " in mark), "|") if mark.strip()]
-    # A mark that only ever ends a line, as in code, is part of the definition.
-    marks = [mark for mark in marks if re.search(f"{re.escape(mark)}.|\n{re.escape(mark)}\n", sample)]
+    # A mark that only ever opens or ends a line, as in code, is part of a card.
+    marks = [mark for mark in marks if re.search(f".{re.escape(mark)}.|\n{re.escape(mark)}\n", sample)]
     pairs = [(separator, mark) for mark in marks for separator in separators if separator not in mark]
     scores = {pair: _inline_evidence(sample, *pair) for pair in pairs}
     if max(scores.values(), default=0) >= to_beat > 0:

@@ -11,10 +11,10 @@ _FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
 _BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*\n]*)\*\*")
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 _LIST_MARK = re.compile(r"^[ \t]*+(?:[-–*•◦▪●]|(\d{1,4})[.)])[ \t]++(?![-–=:] )", re.MULTILINE)
-_LABEL = r"^(?:\d{{1,4}}[.)] )?(?:{})(?: ?\d{{1,4}})?:(?= |$)"
-_QUESTION = re.compile(_LABEL.format("q|question|front|term"), re.IGNORECASE | re.MULTILINE)
-_ANSWER = re.compile(_LABEL.format(" *(?:a|ans|answer|back|definition)"), re.IGNORECASE | re.MULTILINE)
-_NUMBERED = re.compile(r"^\d{1,4}[.)] ", re.MULTILINE)
+_LABEL = r"(?im)^(?:\d{{1,4}}[.)] )?(?:{})(?: ?\d{{1,4}})?:(?= |$)"
+_OPENINGS = [re.compile(_LABEL.format(word)) for word in ("q|question", "front", "term")]
+_NUMBERED = re.compile(r"(?m)^\d{1,4}[.)] ")
+_ANSWER = re.compile(_LABEL.format(" *(?:a|ans|answer|back|definition)"))
 
 
 def without_fence(text: str) -> str:
@@ -25,9 +25,10 @@ def without_fence(text: str) -> str:
 def without_list_marks(text: str) -> str:
     """Take off the bullets, numbers, bold and headings of a list in which most lines have them."""
     lines = [line for line in _HEADING.sub("", sample_of(text)).split("\n") if line.strip()]
-    if any("\t" in _LIST_MARK.sub("", line).strip() for line in lines):  # a program wrote it, and all of it is meant
+    bare = [_LIST_MARK.sub("", line).strip("| \t") for line in lines]
+    if any("\t" in line for line in bare):  # a program wrote it, and all of it is meant
         return text
-    if sum(bool(_BOLD.search(line)) for line in lines) >= max(2, len(lines) / 2):
+    if sum(bool(_BOLD.match(line)) for line in bare) >= max(2, len(lines) / 2):
         return without_list_marks(_BOLD.sub(r"\1", _HEADING.sub("", text)))
     marks = [mark for line in lines if (mark := _LIST_MARK.match(line))]
     if len(marks) > max(1, len(lines) / 2) and _only_list(marks):
@@ -49,7 +50,7 @@ def _only_list(marks: list[re.Match[str]]) -> bool:
 def split_labelled(text: str) -> Grid | None:
     """Read a text in which questions, labelled or numbered, take turns with labelled answers."""
     sample = sample_of(text)
-    opening = _QUESTION if _QUESTION.search(sample) else _NUMBERED
+    opening = next((label for label in _OPENINGS if label.search(sample)), _NUMBERED)
     title, *cards = opening.split(sample)
     answered = [card for card in cards if _ANSWER.search(card)]
     # In `front: vorne`, `back: hinten`, `left: links` they are words to learn, and each comes once.

@@ -37,7 +37,8 @@ _TELLING_LETTER = re.compile(
       (?:sulf|sulph|nitr|chlor|brom|iod|phosph|selen|arsen|cyan) (at|it|id)
     | (?:alk|eth|prop|but|pent|hex|hept|oct|non|dec) (an|en|yn) (e|ol|al|one)s?$
     | (?:lact|malt|sucr|amyl|cellul|gluc|fruct) (os|as)
-    | am(in|id)es?$ | ^m([ai])cro | ^a([bd])duct | ^il([ei])um | ([aeio])$
+    | am(in|id)es?$ | ^m([ai])cro | ^a([bd])duct | ^il([ei])um | ^p([hr])oton
+    | (?:fif|six|seven|eigh)t([hy])$ | ([aeio])$
     """,
     re.VERBOSE,
 )
