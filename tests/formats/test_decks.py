@@ -114,6 +114,7 @@ def test_punctuation_in_cards_stays_text(text, expected):
         "Front: uno\nBack: one\n\nFront: dos\nBack: two\n\nFront: tres\nBack: three",
         "My quiz\nQ1: uno\nA1: one\nQ2: dos\nA2: two\nQ3: cero\nQ4: tres\nA4: three",
         "1. uno\nAnswer: one\n2. dos\n   Answer: two\n3. tres\nAnswer: three",
+        "Q: uno\nA: one\n---\nQ: dos\nA: two\n\n## Harder\nQ: tres\nA: three",
         "**Q:** uno\n**A:** one\n\n**Q:** dos\n**A:** two\n\n**Q:** tres\n**A:** three",
     ],
 )

@@ -67,7 +67,8 @@ WRONG = """
     lactose | lactase    amide | amine    abduction | adduction    ileum | ilium    macrophage | microphage
     buena | bueno    habla | hablo    la perro | el perro    a dog | the dog    major | A major    the co | CO
     a · b | a × b    x<5 | x ≤ 5    5 ML | 5 mL    1 | 1.000    5 | 50    1.5 | 1.05    1.2 | 1.2.0    mgh | -mgh
-    proton | photon    sixty | sixth    sin | sin(a)    print | print()    NaCl | NaCl(s)    Cl | Cl-    infinity | -infinity
+    proton | photon    sixty | sixth
+    sin | sin(a)    print | print()    NaCl | NaCl(s)    Cl | Cl-    infinity | -infinity
 """
 
 

@@ -14,6 +14,7 @@ _LIST_MARK = re.compile(r"^[ \t]*+(?:[-–*•◦▪●]|(\d{1,4})[.)])[ \t]++(?
 _LABEL = r"(?im)^(?:\d{{1,4}}[.)] )?(?:{})(?: ?\d{{1,4}})?:(?= |$)"
 _OPENINGS = [re.compile(_LABEL.format(word)) for word in ("q|question", "front", "term")]
 _NUMBERED = re.compile(r"(?m)^\d{1,4}[.)] ")
+_BETWEEN_CARDS = re.compile(r"(?m)^-{3,}$|(?<=\n\n)#{1,6} .*")  # rules and headings
 _ANSWER = re.compile(_LABEL.format(" *(?:a|ans|answer|back|definition)"))
 
 
@@ -60,7 +61,7 @@ def split_labelled(text: str) -> Grid | None:
     if re.search(r"\S\t", title + answered[0]):  # an export, whose cards have such labels in them
         return None
     grid, line = Grid([], []), 1
-    for card in opening.split(text):
+    for card in opening.split(_BETWEEN_CARDS.sub("", text)):
         # The last label is the answer's, since `A:` may open the first of several options.
         label = max(_ANSWER.finditer(card), key=re.Match.start, default=None)
         if card.strip():

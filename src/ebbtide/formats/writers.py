@@ -15,15 +15,15 @@ from ebbtide.formats.reviews import as_reviews
 from ebbtide.log.writer import replacing, write_table
 from ebbtide.study.deck import Card, Deck, word_pair
 
-DECK_SUFFIXES = (".csv", ".tsv", ".xlsx", ".apkg")
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".apkg")
 
 
 @uncollected()
 def write_deck(deck: Deck, path: str | os.PathLike[str], *, now: datetime | None = None) -> None:
     """Write a deck as a table, or as an Anki package with its media and history, as the suffix says."""
     suffix = Path(path).suffix.lower()
-    if suffix not in DECK_SUFFIXES:
-        raise InputError(f"{path}: the suffix must name a deck's format; end it with one of {', '.join(DECK_SUFFIXES)}")
+    if suffix not in _SUFFIXES:
+        raise InputError(f"{path}: the suffix must name a deck's format; end it with one of {', '.join(_SUFFIXES)}")
     if suffix == ".apkg":
         with replacing(path) as draft:
             write_package(deck, draft, now or datetime.now(UTC))

@@ -83,6 +83,7 @@ def _reworded(response: str, expected: str) -> bool:
     return any(
         same(response, pattern.sub(replacement, expected)) or same(pattern.sub(replacement, response), expected)
         for pattern, replacement in _SMALL_WORDS
+        if pattern.search(expected) or pattern.search(response)
     )
 
 
