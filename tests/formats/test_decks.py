@@ -104,6 +104,7 @@ def test_punctuation_in_cards_stays_text(text, expected):
     "text",
     [
         "1. uno - one\n2. dos - two\n3. tres - three",
+        "1. uno - one\n2.\xa0dos\xa0-\xa0two\n3. tres - three",
         "- uno: one\n- dos: two\n- tres: three",
         "•\tuno – one\n•\tdos – two\n•\ttres – three",
         "1.\tuno = one\n2.\tdos = two\n3.\ttres = three",

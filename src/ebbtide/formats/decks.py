@@ -82,7 +82,7 @@ def _deck(name: str, words: WordList, notices: Sequence[str]) -> Deck:
 
 
 def _read_text(text: str, options: DeckOptions, file: str) -> tuple[WordList, list[str]]:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     if _OTHER_DOCUMENT.match(text) and not options.separator and "\t" not in text.partition("\n")[0].strip():
         raise InputError(f"{file} is a document, not a list of cards; save the cards as plain text, CSV or xlsx")
     text = without_fence(text)
