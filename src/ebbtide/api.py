@@ -7,7 +7,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ import polars as pl
 from ebbtide.errors import InputError
 from ebbtide.formats.logs import read_any_log, with_card_text
 from ebbtide.log.dataset import Dataset, is_dataset, open_dataset
-from ebbtide.log.options import ReadOptions
+from ebbtide.log.options import DEFAULT_OPTIONS, ReadOptions
 from ebbtide.log.schema import Log
 from ebbtide.log.writer import check_output, with_predictions, write_table
 from ebbtide.models.contract import Floats
@@ -43,7 +43,7 @@ _logger = logging.getLogger("ebbtide")
 
 
 def read_log(
-    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str = "UTC", date_order: str | None = None
+    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str | tzinfo = "UTC", date_order: str | None = None
 ) -> Log:
     """Read and check a log. The other functions do this themselves; call it to give options, or to read only once.
 
@@ -55,26 +55,38 @@ def read_log(
         timezone: The zone of times that name none.
         date_order: `dmy`, `mdy` or `ymd`, where the dates themselves leave it open.
     """
+    options = _options(log, columns, timezone, date_order)
     if isinstance(log, Log):
         return log
     if isinstance(log, str | os.PathLike) and str(log) == SAMPLE and not Path(log).exists():
         _logger.warning("The sample is simulated: no real person gave these answers.")
         log = files("ebbtide") / "samples" / "simulated-answers.csv"
-    checked = read_any_log(log, ReadOptions(columns or {}, timezone, date_order))
+    checked = read_any_log(log, options)
     for notice in checked.notices:
         _logger.warning(notice)
     return checked
 
 
 def scan_log(
-    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str = "UTC", date_order: str | None = None
+    log: Any, *, columns: Mapping[str, str] | None = None, timezone: str | tzinfo = "UTC", date_order: str | None = None
 ) -> Log | Dataset:
     """Do as `read_log`, but leave a folder or glob of Parquet files on disk, to be read a piece at a time."""
+    options = _options(log, columns, timezone, date_order)
     if isinstance(log, Dataset):
         return log
-    if is_dataset(log):
-        return open_dataset(log, ReadOptions(columns or {}, timezone, date_order))
-    return read_log(log, columns=columns, timezone=timezone, date_order=date_order)
+    return open_dataset(log, options) if is_dataset(log) else read_log(log, **vars(options))
+
+
+def _options(
+    log: Any, columns: Mapping[str, str] | None, timezone: str | tzinfo, date_order: str | None
+) -> ReadOptions:
+    if not isinstance(columns or {}, Mapping):
+        raise InputError(f'columns={columns!r} must be a dict, such as {{"item": "Word"}}')
+    headers = {name: "" if header is None else str(header) for name, header in (columns or {}).items()}
+    options = ReadOptions(headers, str(timezone or "UTC"), date_order)
+    if isinstance(log, Log | Dataset) and options != DEFAULT_OPTIONS:
+        raise InputError("this log has been read already; give the options with its path or table")
+    return options
 
 
 def predict(log: Any, model: ModelSource = None, *, lead: Span = 0, cluster: Any = None) -> Floats:
@@ -182,7 +194,7 @@ def evaluate(
     models: "ModelChoice" = None,
     *,
     split: "SplitBy" = "time",
-    holdout: float = 0.2,
+    holdout: float | None = None,
     folds: int = 1,
     lead: Span = 0,
     fit: bool = True,
@@ -197,7 +209,8 @@ def evaluate(
         models: One, a list, or a dict by label. A kind, such as `rpl` or `fsrs`, is fitted on the training part; a
             `Model` or a model file is scored as it is. By default every kind, and FSRS if it is installed.
         split: Hold out each learner's latest answers (`time`), or whole learners (`learner`).
-        holdout: The share that a fold holds out.
+        holdout: The share that a fold holds out. By default 0.2, but folds by learner divide all the learners among
+            them, and five or more by time take as much each as is left for the first fit.
         folds: How many such shares to hold out in turn, fitting anew for each.
         lead: As in `predict`.
         fit: If false, score every model as it ships.
@@ -208,7 +221,7 @@ def evaluate(
     from ebbtide.evaluation.evaluate import evaluate_shards
     from ebbtide.evaluation.splits import Split
 
-    plan, lead = Split(split, holdout, folds), lead_seconds(lead)
+    plan, lead = Split.of(split, holdout, folds), lead_seconds(lead)
     with _shards(log, cluster, progress, "evaluate") as shards:
         evaluation = evaluate_shards(shards, models, plan, lead=lead, fit=fit, force=force, progress=progress)
     for notice in evaluation.notices:

@@ -136,8 +136,8 @@ def test_a_study_only_log_is_refused_for_what_it_is(cohort):
         (50, {"split": "deck"}, "choose time or learner"),
         (50, {"holdout": 20}, "between 0 and 1"),
         (50, {"folds": 2.5}, "whole number"),
-        (50, {"holdout": None}, "between 0 and 1"),
-        (50, {"folds": 5}, "lower the folds"),
+        (50, {"holdout": "a fifth"}, "between 0 and 1"),
+        (50, {"folds": 5, "holdout": 0.2}, "lower the folds"),
         (50, {"models": "sm2"}, '"sm2" is neither'),
     ],
 )
@@ -151,3 +151,14 @@ def test_past_trials_count_all_an_items_cues_but_the_gap_is_the_cards_own():
     found = ebbtide.evaluate(log, "mean", split="learner", holdout=0.5, folds=2).overall.breakdowns
     assert {level: standings.answers for level, standings in found["past_trials"].items()} == dict.fromkeys("0123", 2)
     assert found["gap"]["first sight"].answers == 4
+
+
+@pytest.mark.parametrize("folds", [2, 3, 7, 10])
+def test_any_number_of_folds_by_learner_scores_every_answer_once(cohort, folds):
+    evaluation = ebbtide.evaluate(cohort, {1: "mlr"}, split="learner", folds=folds, fit=False)
+    assert evaluation.overall.answers == cohort["correct"].count()
+    assert list(evaluation.models) == ["1"]
+
+
+def test_many_folds_by_time_leave_a_share_for_the_first_fit(cohort):
+    assert "the latest 90% of each learner's answers, in 9 folds" in ebbtide.evaluate(cohort, "mean", folds=9).method

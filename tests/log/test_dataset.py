@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import polars as pl
 import pytest
@@ -52,3 +53,12 @@ def test_files_that_name_a_column_differently_are_refused_rather_than_read_witho
     pl.read_parquet(tmp_path / "a.parquet").rename({"correct": "is_correct"}).write_parquet(tmp_path / "b.parquet")
     with pytest.raises(InputError, match=r'b\.parquet has the correct column as "is_correct"'):
         read_log(tmp_path)
+
+
+@pytest.mark.parametrize("durations", [(pl.Duration("ms"), pl.Duration("ns")), (pl.Duration("ms"), pl.Int64)])
+def test_bytes_decimals_and_lengths_of_time_mean_the_same_in_every_file(tmp_path, durations):
+    for number, (item, kind) in enumerate(zip((b"70", Decimal("70.00")), durations, strict=True)):
+        duration = pl.Series([1500]).cast(pl.Duration("ms")).cast(kind)
+        table = pl.DataFrame({"item": [item], "time": "2025-02-13", "correct": True, "duration_ms": duration})
+        table.write_parquet(tmp_path / f"{number}.parquet")
+    assert read_log(tmp_path).answers.select("item", "duration_ms").rows() == [("70", 1500)] * 2

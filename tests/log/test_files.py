@@ -126,6 +126,13 @@ def test_a_stray_cell_that_would_exhaust_memory_is_pointed_out_but_mere_formatti
         read_log(tmp_path / "stray")
 
 
+def test_the_limit_on_cells_holds_for_a_narrow_sheet_too(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "log.xlsx") as book:
+        book.add_worksheet().write("Z800000", "x")
+    with pytest.raises(InputError, match="row 800000, column 26"):
+        read_log(tmp_path / "log.xlsx")
+
+
 def test_an_fsrs_file_reads_unchanged_and_rating_zero_is_no_answer(read):
     log = read(
         "card_id,review_time,review_rating,review_state,review_duration\n"

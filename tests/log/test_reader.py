@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import ebbtide
 from ebbtide.errors import InputError
 from ebbtide.log.options import ReadOptions
 from ebbtide.log.reader import read_log
@@ -181,3 +182,16 @@ def test_an_empty_category_is_no_id():
 def test_pandas_periods_are_read_as_they_are_shown():
     table = pd.DataFrame({"item": "a", "time": pd.period_range("2025-02-13 12:00", periods=1, freq="h"), "correct": 1})
     assert read_log(table).answers["time"].to_list() == [NOON]
+
+
+def test_bytes_that_are_no_text_are_shown_in_hex():
+    table = pl.DataFrame({"item": [b"\xff\x01", "é".encode()], "deck": [None, b"\0"], "time": NOON, "correct": True})
+    assert read_log(table).answers.select("item", "deck").rows() == [("ff01", None), ("é", "00")]
+
+
+def test_a_zone_may_be_an_object_and_is_never_passed_over():
+    rows = [{"item": "a", "time": "2025-02-13 21:00", "correct": True}]
+    log = ebbtide.read_log(rows, timezone=ZoneInfo("Asia/Tokyo"))
+    assert log.answers["time"].to_list() == [NOON]
+    with pytest.raises(InputError, match="read already"):
+        ebbtide.read_log(log, timezone="Europe/Paris")

@@ -52,3 +52,8 @@ def test_rpl_wins_on_a_log_where_only_the_format_matters():
 def test_a_log_with_no_wrong_answer_tests_nothing():
     log = ebbtide.read_log(made_up_log(1, 5, 2).with_columns(correct=True))
     assert set(verdicts(compare_on(log).claims).values()) == {"untested"}
+
+
+def test_a_wide_interval_round_a_high_auc_does_not_show_first_answers_unpredictable(shared):
+    claims = compare_on(ebbtide.read_log(shared / "data/cohorts/zeeguu.parquet")).claims
+    assert verdicts(claims)["Figure 3: the first answer cannot be predicted"] != "holds"

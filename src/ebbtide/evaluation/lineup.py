@@ -38,8 +38,8 @@ class Lineup:
             elif name != MEAN:
                 if label in (MEAN, FSRS):
                     raise InputError(f'the label "{label}" is taken by a yardstick; choose another')
-                models[label] = load_model(source)
-                to_fit |= {label} if name in FAMILIES else set()
+                models[str(label)] = load_model(source)
+                to_fit |= {str(label)} if name in FAMILIES else set()
         return cls(models, frozenset(to_fit), with_fsrs)
 
 

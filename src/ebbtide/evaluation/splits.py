@@ -15,6 +15,7 @@ from ebbtide.models.encoding import Histories
 SplitBy = Literal["time", "learner"]
 
 _BUCKETS = 2**14
+_MOST_FOLDS = 100
 _FEWEST_LEARNERS, _FEWEST_DAYS = 5, 10  # for clustering by them; with fewer, an interval would say next to nothing
 
 
@@ -32,13 +33,20 @@ class Split:
     holdout: float = 0.2
     folds: int = 1
 
+    @classmethod
+    def of(cls, by: SplitBy, holdout: float | None, folds: int) -> Self:
+        """Fill in a missing holdout, so that folds by learner are the usual cross-validation."""
+        if holdout is None and folds in range(2, _MOST_FOLDS + 1):
+            holdout = 1 / folds if by == "learner" else min(cls.holdout, 1 / (folds + 1))
+        return cls(by, cls.holdout if holdout is None else holdout, folds)
+
     def __post_init__(self) -> None:
         if self.by not in ("time", "learner"):
             raise InputError(f'the split is "{self.by}"; choose time or learner')
         if not (isinstance(self.holdout, Real) and 0 < float(self.holdout) < 1):
             raise InputError(f"the holdout is {self.holdout}; give a share between 0 and 1, such as 0.2")
-        if self.folds not in range(1, 101) or isinstance(self.folds, float):
-            raise InputError(f"there are {self.folds} folds; give a whole number from 1 to 100")
+        if self.folds not in range(1, _MOST_FOLDS + 1) or isinstance(self.folds, float):
+            raise InputError(f"there are {self.folds} folds; give a whole number from 1 to {_MOST_FOLDS}")
         if round(self.share, 9) > 1 or (round(self.share, 9) == 1 and self.by == "time"):
             raise InputError(
                 f"{self.folds} folds of {self.holdout:.0%} by {self.by} need more answers than there are; "

@@ -173,6 +173,8 @@ def _common_type(dtypes: set[pl.DataType]) -> pl.DataType:
         return dtypes.pop()
     if all(dtype.is_numeric() and dtype != pl.UInt64 for dtype in dtypes):
         return pl.Int64() if all(dtype.is_integer() for dtype in dtypes) else pl.Float64()
+    if all(dtype == pl.Duration for dtype in dtypes):
+        return pl.Duration("us")
     zoned = {bool(dtype.time_zone) if isinstance(dtype, pl.Datetime) else None for dtype in dtypes}
     if zoned in ({True}, {False}):
         return pl.Datetime("us", "UTC" if True in zoned else None)

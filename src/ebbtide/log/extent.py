@@ -20,6 +20,8 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, SyntaxError, LookupE
 """What a damaged workbook makes the ZIP and XML libraries raise."""
 
 _SHEET = re.compile(r"worksheets/[^/]+$", re.IGNORECASE)
+# Any cell but one that is plainly written and lies within A1:Z699999, which is under the limit.
+_ODD_CELL = re.compile(rb'c(?<=[<:]c)(?!\w| r="[A-Z][1-6]?\d{1,5}"(?: [st]="\w+")* ?/?>)')
 
 
 def check_extent(data: bytes, name: str) -> None:
@@ -31,6 +33,8 @@ def check_extent(data: bytes, name: str) -> None:
             if sum(part.file_size for part in book.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB; save it as CSV")
             sheets = [part for part in book.namelist() if _SHEET.search(part)]
+            if len(sheets) == 1 and _plainly_small(book.read(sheets[0])):
+                return
             cells = 0
             for part in sheets:
                 extent = _Extent(name, MAX_CELLS - cells)
@@ -43,6 +47,11 @@ def check_extent(data: bytes, name: str) -> None:
         sheets = []
     if not sheets:
         raise InputError(f"{name} cannot be read as a workbook; save it as .xlsx or CSV")
+
+
+def _plainly_small(xml: bytes) -> bool:
+    """Spare most sheets the measuring, which takes longer than reading them."""
+    return xml.startswith((b"<?xml", b"<worksheet")) and not _ODD_CELL.search(xml)
 
 
 class _Extent:

@@ -1,5 +1,6 @@
 """Tables in memory, from whichever library, as Polars tables."""
 
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
@@ -29,7 +30,7 @@ def as_table(data: Any) -> pl.DataFrame:
         return pl.DataFrame(data)
     if isinstance(data, Mapping):
         return _from_columns(data)
-    if isinstance(data, Iterable) and not isinstance(data, bytes):
+    if isinstance(data, Iterable) and not isinstance(data, bytes | io.IOBase):
         return from_records(list(data))
     raise InputError(f"a log cannot be read from {type(data).__name__}; pass a path, a table or a list of dicts")
 

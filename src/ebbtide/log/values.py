@@ -62,10 +62,22 @@ def as_text(values: pl.Series) -> pl.Series:
     if isinstance(values.dtype, pl.Object | pl.BaseExtension) or values.dtype.is_nested():
         return pl.Series(values.name, [None if value is None else str(value) for value in values.to_list()], pl.String)
     if values.dtype == pl.Binary:
-        return values.bin.encode("hex")
+        return values.replace_strict(
+            {id: _spell_bytes(id) for id in values.drop_nulls().unique()}, default=None, return_dtype=pl.String
+        )
+    if values.dtype == pl.Duration:
+        return as_text(values.dt.total_microseconds() / 1000) + "ms"
+    if values.dtype == pl.Decimal:
+        return values.cast(pl.String).str.replace(r"\.0*$|(\.\d*[1-9])0+$", "$1")
     if values.dtype.is_float():
         return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return values.cast(pl.String)
+
+
+def _spell_bytes(value: bytes) -> str:
+    """NumPy, HDF5 and some writers of Parquet keep text as bytes; a UUID is shown in hex."""
+    text = value.decode(errors="surrogateescape")
+    return text if text.isprintable() else value.hex()
 
 
 def read_ids(column: Column, *, optional: bool = False) -> pl.Series:

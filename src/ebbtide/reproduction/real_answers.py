@@ -16,6 +16,7 @@ from ebbtide.reports.evaluation import plot_auc
 from ebbtide.reproduction.findings import Claim, Findings, judge
 
 _MODELS = ("rpl", "mlr")
+_NEAR_CHANCE = 0.55
 
 _BETTER = "RPL is more accurate than MLR", "RPL has the higher AUC"
 _MIXED = "Figure 2: RPL wins where formats are mixed", "significantly"
@@ -70,4 +71,6 @@ def _first_answer(evaluation: Evaluation) -> Claim:
     if np.isnan(first).any():
         return Claim(*_FIRST, "too few first answers are held out", "untested")
     ours = "; ".join(f"{model} {auc:.3f}" for model, auc in zip(_MODELS, first, strict=True))
-    return Claim(*_FIRST, ours, judge(not (low > 0.5).any()))
+    if (low > 0.5).any() or first.max() < _NEAR_CHANCE:
+        return Claim(*_FIRST, ours, judge(first.max() < _NEAR_CHANCE))
+    return Claim(*_FIRST, f"{ours}, with intervals too wide to tell", "untested")

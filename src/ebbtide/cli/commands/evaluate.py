@@ -33,7 +33,10 @@ def command(
     split: Annotated[
         Literal["time", "learner"], typer.Option(help="Hold out each learner's latest answers, or whole learners.")
     ] = "time",
-    holdout: Annotated[float, typer.Option(metavar="SHARE", help="The share that a fold holds out.")] = 0.2,
+    holdout: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="The share that a fold holds out: 0.2, or what suits the folds."),
+    ] = None,
     folds: Annotated[
         int, typer.Option(metavar="N", help="Hold out so many shares in turn, fitting anew for each.")
     ] = 1,

@@ -66,5 +66,6 @@ def _print_cards(cards: "pl.DataFrame", title: str, timezone: str) -> None:
     if "question" in text.columns:
         text = text.drop("item", "cue", "deck")
     last = cards["last"].dt.convert_time_zone(timezone).dt.to_string("%Y-%m-%d %H:%M")
-    rows = zip(*text, map("{:.1%}".format, cards["p"]), map(str, cards["answers"]), last, strict=True)
+    recall = pl.Series([f"{p:.1%}" for p in cards["p"].to_list()], dtype=pl.String)
+    rows = text.with_columns(recall=recall, answers=cards["answers"].cast(pl.String), last=last).iter_rows()
     print_table([*text.columns, "recall", "answers", "last seen"], rows, title=title, text_columns=text.width)
