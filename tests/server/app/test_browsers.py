@@ -70,3 +70,10 @@ def test_on_a_touch_screen_the_option_under_the_last_tap_does_not_look_chosen(st
     options = study(WORDS, formats=["choice"]).locator(".option")
     options.first.hover()
     expect(options.first).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_on_a_small_screen_continue_comes_wholly_into_view(study):
+    page = study(WORDS, formats=["choice"])
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.get_by_role("button", name="café").click()
+    expect(page.get_by_role("button", name="Continue")).to_be_in_viewport(ratio=1)

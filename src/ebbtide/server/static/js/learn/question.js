@@ -6,6 +6,7 @@ import { face, posed, written } from "../parts/face.js";
 import { feedbackPanel } from "../parts/feedback.js";
 import { form } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
+import { voicesFor } from "../parts/speech.js";
 import { FORMATS } from "../words.js";
 import { keyButton } from "./keys.js";
 
@@ -32,7 +33,7 @@ export function answered(question, feedback, sitting) {
   return [
     heading(question),
     question.options.length > 0 && options(question, tone),
-    h("div", { id: "feedback" }, feedbackPanel(feedback, { play: true })),
+    h("div", { id: "feedback" }, feedbackPanel(feedback, answerSound(question))),
     h(
       "div.row.apart",
       keyButton("button.button.quiet", "O", { onclick: () => sitting.overrule() }, overruling(question, feedback)),
@@ -46,6 +47,8 @@ export function answered(question, feedback, sitting) {
   ];
 }
 
+const answerSound = (question) => ({ play: true, voice: voicesFor(question).answer });
+
 function overruling(question, { correct }) {
   if (!correct) return "I was right";
   return question.options.length ? "I only guessed" : "I was wrong";
@@ -57,7 +60,7 @@ function heading(question, isNew = false) {
     "div",
     { id: "question", tabindex: -1, "data-focus": isNew && format !== "recall" },
     h("p.eyebrow", FORMATS[format].instruction),
-    h("div.prompt", posed(question, { play: isNew })),
+    h("div.prompt", posed(question, { play: isNew, voice: voicesFor(question).prompt })),
   );
 }
 
@@ -98,7 +101,7 @@ function selfGrading(question, respond) {
   const grade = (label, at) =>
     keyButton("button.option", `${at + 1}`, { onclick: () => respond(at + 1) }, h("span", label));
   const reveal = () => {
-    const answer = h("div.feedback.prompt", { tabindex: -1 }, face(question.answer, { play: true }));
+    const answer = h("div.feedback.prompt", { tabindex: -1 }, face(question.answer, answerSound(question)));
     fill(
       area,
       answer,

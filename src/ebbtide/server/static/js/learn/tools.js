@@ -8,6 +8,7 @@ import { replay } from "../parts/media.js";
 import { closeButton, dialog } from "../parts/notices.js";
 import { questionFields } from "../settings/questions.js";
 import { allSaved } from "../settings/saving.js";
+import { voiceFields } from "../settings/voices.js";
 import { keyButton } from "./keys.js";
 
 const OFFLINE = "No connection. Your answer is kept here, and will be sent as soon as there is one.";
@@ -44,8 +45,14 @@ export function tools(sitting, stage) {
 
 export function optionsButton(sitting) {
   const open = async () => {
+    const deck = sitting.deck ?? sitting.state.question?.deck;
     const settings = await api.get("settings");
-    const box = dialog("How you are asked, in every deck", (close) => [questionFields(settings), closeButton(close)]);
+    const box = dialog("How you are asked", (close) => [
+      h("p.small.muted", "All but the voices hold for every deck."),
+      questionFields(settings),
+      deck && voiceFields(deck),
+      closeButton(close),
+    ]);
     box.addEventListener("close", () => allSaved().then(() => sitting.resume()));
   };
   return h("button.button.quiet", { onclick: open, ...keepFocus }, "Options");

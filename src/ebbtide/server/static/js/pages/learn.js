@@ -9,6 +9,7 @@ import { dayDone, roundSummary } from "../learn/summary.js";
 import { optionsButton, tools } from "../learn/tools.js";
 import { icon } from "../parts/icons.js";
 import { dialogIsOpen } from "../parts/notices.js";
+import { hush, isSpeaking, voicesFor } from "../parts/speech.js";
 import { movesOnAlone } from "../settings/device.js";
 import { minutesSpent } from "../words.js";
 
@@ -27,6 +28,10 @@ export async function learnPage({ id, signal }) {
     h("h1.one-line", { dir: "auto" }, deck?.name ?? "All decks"),
   );
   let drawn, glance;
+  const moveOn = () => {
+    if (isSpeaking()) glance = setTimeout(moveOn, GLANCE_MS / 3);
+    else if (document.hasFocus() && !dialogIsOpen()) sitting.proceed();
+  };
 
   sitting.onChange = () => {
     const { state } = sitting;
@@ -36,12 +41,15 @@ export async function learnPage({ id, signal }) {
     // Another tab's news must not wipe an answer that is half typed.
     if (scene(state) === drawn || signal.aborted) return;
     drawn = scene(state);
+    hush();
     stage.classList.toggle("fresh", !state.pending && !state.turn);
-    fill(stage, content(sitting, home)).querySelector("[data-focus]")?.focus();
+    const focused = fill(stage, content(sitting, home)).querySelector("[data-focus]");
+    focused?.focus();
+    focused?.scrollIntoView({ block: "nearest" }); // Focus alone leaves a button half below the edge of a phone.
     clearTimeout(glance);
-    if (movesOnAlone() && state.turn && needsOnlyAGlance(state.turn.feedback))
-      glance = setTimeout(() => document.hasFocus() && !dialogIsOpen() && sitting.proceed(), GLANCE_MS);
+    if (movesOnAlone() && state.turn && needsOnlyAGlance(state.turn.feedback)) glance = setTimeout(moveOn, GLANCE_MS);
   };
+  signal.addEventListener("abort", hush);
   sitting.onChange();
   const page = h("div.learn.stack", h("header", back, minutes, optionsButton(sitting), progress), stage, footer);
   listenForKeys(page, signal);
@@ -50,7 +58,7 @@ export async function learnPage({ id, signal }) {
 
 /** All that the stage shows. A question's prediction drifts with the clock, and is not shown. */
 const scene = ({ id, question, pending, turn, summary }) =>
-  JSON.stringify([id, { ...question, p: null }, !pending, turn?.feedback, summary]);
+  JSON.stringify([id, { ...question, p: null }, question && voicesFor(question), !pending, turn?.feedback, summary]);
 
 const needsOnlyAGlance = ({ verdict, answer }) => verdict === "correct" && !answer.media.length;
 

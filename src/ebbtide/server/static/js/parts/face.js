@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { hasFormula, typeset } from "./maths.js";
-import { attachments } from "./media.js";
+import { attachments, speech } from "./media.js";
 
 const size = (text) => (text.length > 70 ? "long" : text.length > 24 ? "medium" : "short");
 
@@ -14,8 +14,20 @@ export function written(selector, text, html) {
   return element;
 }
 
-export const face = ({ text, html, media }, { play = false } = {}) =>
-  h(`div.face.${size(text)}`, written(html ? "div" : "div.plain", text, html), attachments(media, play));
+/** A side's own recording is better than any voice, and TeX would be read out sign by sign. */
+const isReadable = ({ text, media }) =>
+  text && !hasFormula(text) && media.every(({ type }) => type.startsWith("image/"));
+
+/** With a `voice` it can be read aloud, and with `play` it sounds at once. `content` is shown in place of its text. */
+export function face(side, { play = false, voice, content } = {}) {
+  const { text, html, media } = side;
+  return h(
+    `div.face.${size(text)}`,
+    written(html ? "div" : "div.plain", content || text, html),
+    attachments(media, play),
+    voice && isReadable(side) ? speech(text, voice, play) : null,
+  );
+}
 
 export const isPlain = ({ text, html, media }) => !html && !media.length && !hasFormula(text);
 

@@ -6,7 +6,12 @@ import { face, isPlain, written } from "./face.js";
 import { icon } from "./icons.js";
 
 const HEADLINES = { correct: "Correct", close: "Nearly", wrong: "Not this time" };
-const REMARKS = { accent: "mind the accents", typo: "check the spelling", same_prompt: "and so is this" };
+const REMARKS = {
+  accent: "mind the accents",
+  typo: "check the spelling",
+  wording: "mind the wording",
+  same_prompt: "and so is this",
+};
 
 const joined = (segments) => segments.map(({ text }) => text).join("");
 
@@ -24,7 +29,7 @@ export async function overruled(feedback, id) {
 }
 
 /** `chosen` is the text of a wrong option to show beside the answer, where the options themselves are not shown. */
-export function feedbackPanel({ verdict, correct, answer, typed, response, byLearner }, { chosen, play } = {}) {
+export function feedbackPanel({ verdict, correct, answer, typed, response, byLearner }, { chosen, ...sound } = {}) {
   const missed = typed && verdict !== "correct";
   const remark = byLearner ? "as you say" : REMARKS[typed?.reason];
   const passed = response == null && !correct;
@@ -46,7 +51,7 @@ export function feedbackPanel({ verdict, correct, answer, typed, response, byLea
         verdict === "close" &&
         !markedOnly && [h("dt", "Spelling"), h("dd", { dir: "auto" }, marked(typed.expected))],
       h("dt", "Answer"),
-      markedOnly ? h("dd.answer", { dir: "auto" }, marked(typed.expected)) : h("dd.answer", face(answer, { play })),
+      h("dd.answer", face(answer, { ...sound, content: markedOnly && marked(typed.expected) })),
     ),
     missed &&
       typed.other_question &&

@@ -3,6 +3,7 @@
 import { h, keepFocus } from "../dom.js";
 import { icon } from "./icons.js";
 import { closeButton, dialog } from "./notices.js";
+import { say } from "./speech.js";
 
 /** With `play`, the sounds and videos play at once, one after another. */
 export function attachments(media, play = false) {
@@ -17,8 +18,9 @@ export function attachments(media, play = false) {
 /** Play the last side on show that has a sound, from its start. */
 export function replay(within) {
   const player = [...within.querySelectorAll(".face")]
-    .map((side) => side.querySelector("audio, video"))
+    .map((side) => side.querySelector("audio, video, .speech"))
     .findLast(Boolean);
+  if (player?.matches(".speech")) return player.click();
   player?.load();
   start(player);
 }
@@ -74,4 +76,15 @@ function sound(file) {
     audio,
   );
   return button;
+}
+
+/** A button that reads some text aloud. With `play`, it does so at once. */
+export function speech(text, voice, play) {
+  const onclick = () => say(text, voice);
+  if (play) onclick();
+  return h(
+    "button.attachment.sound.speech",
+    { type: "button", "aria-label": "Read aloud", onclick, ...keepFocus },
+    icon("sound"),
+  );
 }
