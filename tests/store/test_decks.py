@@ -10,7 +10,7 @@ from ebbtide.errors import InputError
 from ebbtide.store import schema
 from ebbtide.store.entries import Place, read_entries
 from ebbtide.store.errors import ConflictError, NotFoundError
-from ebbtide.study.deck import Card, Deck
+from ebbtide.study.deck import Card, Deck, word_pair
 from tests.store.samples import CLOZE, LATER, WORDS, deck_of, recall_of, replayed, rows_of
 
 
@@ -150,6 +150,38 @@ def test_cards_are_searched_whatever_the_case_and_accents_and_listed_weakest_fir
     page = local.cards.page("ana", deck, LATER, order="weakest", offset=1, limit=3)
     seen = sorted(p for (_, cue), p in recall_of(local).items() if cue == "forward")
     assert ([p for _, p in page.cards], page.total) == ([*seen[1:], None], 5)
+
+
+def chapters():
+    return Deck(
+        "Biology",
+        [
+            *word_pair("cell", "cell", "célula", deck="Ch 1", tags=("exam::june", "exam::may")),
+            *word_pair("gene", "gene", "gen", deck="Ch 10", tags=("examples",)),
+            Card("leaf", "leaf", "hoja", deck="Ch 1::Plants"),
+            Card("leaf", "hoja", "leaf", "backward", deck="Reversed"),
+        ],
+    )
+
+
+def test_a_subdeck_or_tag_holds_those_below_it_but_not_those_spelt_like_it(local):
+    deck = local.decks.add("ana", chapters()).deck.id
+    groups = local.cards.groups("ana", deck)
+    assert groups.subdecks == {"Ch 1": 2, "Ch 1::Plants": 1, "Ch 10": 1, "Reversed": 1}
+    assert groups.tags == {"exam": 1, "exam::june": 1, "exam::may": 1, "examples": 1}
+    assert [card.item for card, _ in local.cards.page("ana", deck, subdeck="Ch 1").cards] == ["cell", "leaf"]
+    assert [card.item for card, _ in local.cards.page("ana", deck, tag="exam").cards] == ["cell"]
+    assert local.cards.page("ana", deck, subdeck="Ch 1", search="hoja").total == 1
+
+
+def test_suspending_a_subdeck_takes_optional_reverses_along_and_leaves_siblings_elsewhere(local):
+    deck = local.decks.add("ana", chapters()).deck.id
+    local.cards.suspend_all("ana", deck, subdeck="Ch 1")
+    assert [card.suspended for card in local.decks.read("ana", deck).cards] == [True, True, False, False, True, False]
+    assert local.study.view("ana", lambda session: session.next().item) == "gene"
+    local.cards.suspend_all("ana", deck, search="no such card")
+    local.cards.suspend_all("ana", deck, False)
+    assert local.decks.read("ana", deck).cards == chapters().cards
 
 
 def test_the_cards_in_memory_after_edits_are_those_in_the_database(local):

@@ -1,11 +1,13 @@
 """Browsing and editing the cards of a deck."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
@@ -14,7 +16,10 @@ from ebbtide.store.errors import NotFoundError
 from ebbtide.store.journal import Journal
 from ebbtide.store.matching import unused_name
 from ebbtide.store.schema import cards
+from ebbtide.store.shelf import Shelf
 from ebbtide.study.deck import Card, Side, card_of
+
+_LEVELS = 10  # of parents that a subdeck or tag has; all of a long name's would take the square of its length
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,14 @@ class CardPage:
 
     cards: list[tuple[Card, float | None]]
     total: int
+
+
+@dataclass(frozen=True)
+class Groups:
+    """How many cards are in each subdeck and have each tag. `a::b` counts towards `a` too."""
+
+    subdecks: dict[str, int]
+    tags: dict[str, int]
 
 
 class Cards:
@@ -38,21 +51,28 @@ class Cards:
         at: datetime | None = None,
         *,
         search: str = "",
+        subdeck: str = "",
+        tag: str = "",
         order: Literal["deck", "weakest"] = "deck",
         offset: int = 0,
         limit: int = 50,
     ) -> CardPage:
-        """List the cards that have every word of `search`. An optional card is listed if its cue is being studied."""
+        """List the cards that have every word of `search`, and are within a subdeck and a tag if those are given."""
         with self._journal.reading(learner) as (connection, profile):
-            contents, cues = profile.shelf.contents(connection, deck), profile.shelf.settings(connection).cues or ()
+            listed = _listed(connection, profile.shelf, deck, search, subdeck, tag)
             ranked = profile.memory.rank(at)
         recall = {(item, cue): p for item, cue, p in ranked.select("item", "cue", "p").iter_rows()}
-        found = map(contents.deck.cards.__getitem__, contents.search(search))
-        listed = [card for card in found if not card.optional or card.cue in cues]
         if order == "weakest":
             listed.sort(key=lambda card: recall.get((card.item, card.cue), 2.0))  # new cards last
         shown = listed[offset : offset + limit]
         return CardPage([(card, recall.get((card.item, card.cue))) for card in shown], len(listed))
+
+    def groups(self, learner: str, deck: int) -> Groups:
+        """Count the listed cards by subdeck and by tag."""
+        with self._journal.reading(learner) as (connection, profile):
+            listed = _listed(connection, profile.shelf, deck)
+        subdecks = Counter(name for card in listed for name in _with_parents([card.deck]))
+        return Groups(dict(subdecks), dict(Counter(name for card in listed for name in _with_parents(card.tags))))
 
     def get(self, learner: str, deck: int, item: str, cue: str = "forward") -> Card:
         """Return a card."""
@@ -118,11 +138,23 @@ class Cards:
 
     def suspend(self, learner: str, deck: int, item: str, suspended: bool = True) -> None:
         """Stop an item's cards from being asked, or let them be asked again."""
+        self._rewrite(learner, deck, item, lambda entries: _suspended(entries, suspended))
 
-        def change(entries: list[Entry]) -> list[Entry]:
-            return [entry._replace(card=replace(entry.card, suspended=suspended)) for entry in entries]
+    def suspend_all(
+        self, learner: str, deck: int, suspended: bool = True, *, search: str = "", subdeck: str = "", tag: str = ""
+    ) -> None:
+        """Suspend or resume the cards that `page` lists, with the optional cards of their items."""
+        with self._journal.changing(learner) as (connection, profile):
+            place = profile.shelf.place(connection, deck)
+            listed = {(card.item, card.cue) for card in _listed(connection, profile.shelf, deck, search, subdeck, tag)}
+            items = {item for item, _ in listed}
 
-        self._rewrite(learner, deck, item, change)
+            def changes(card: Card) -> bool:
+                chosen = card.item in items if card.optional else (card.item, card.cue) in listed
+                return chosen and card.suspended != suspended
+
+            old = [entry for entry in read_entries(connection, place) if changes(entry.card)]
+            write_entries(connection, place, old=old, new=_suspended(old, suspended))
 
     def delete(self, learner: str, deck: int, item: str) -> None:
         """Take an item's cards out of a deck."""
@@ -139,6 +171,29 @@ class Cards:
             after = (changed.get(card.cue) if card.item == item else card for card in before)
             profile.shelf.rewritten(connection, deck, [card for card in after if card])
         return list(changed.values())
+
+
+def _listed(
+    connection: Connection, shelf: Shelf, deck: int, search: str = "", subdeck: str = "", tag: str = ""
+) -> list[Card]:
+    """Find a deck's cards. An optional one is listed only if its cue is being studied."""
+    contents, cues = shelf.contents(connection, deck), shelf.settings(connection).cues or ()
+    return [
+        card
+        for card in map(contents.deck.cards.__getitem__, contents.search(search))
+        if (not card.optional or card.cue in cues)
+        and (not subdeck or subdeck in _with_parents([card.deck]))
+        and (not tag or tag in _with_parents(card.tags))
+    ]
+
+
+def _with_parents(names: Iterable[str]) -> set[str]:
+    """Add `a` and `a::b` to `a::b::c`."""
+    return {path for name in names for path in accumulate(name.split("::", _LEVELS), "{}::{}".format) if path}
+
+
+def _suspended(entries: list[Entry], suspended: bool) -> list[Entry]:
+    return [entry._replace(card=replace(entry.card, suspended=suspended)) for entry in entries]
 
 
 def _find(among: Sequence[Card], item: str, cue: str) -> Card:

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from ebbtide.formats.decks import read_deck_text
+from ebbtide.study.deck import Card, Deck
 from ebbtide.study.session import Session
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
@@ -69,14 +70,14 @@ def test_pasting_previews_then_cards_are_searched_edited_and_deleted(visit, cont
     with timers_held(page):
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Card added.")
-    expect(page.get_by_text("4 cards")).to_be_visible()
+    expect(page.get_by_text("4 cards")).to_have_count(2)  # in the heading, and over the list
     page.keyboard.press("Escape")
     page.get_by_label("Search the cards").fill("pajaro")
     expect(page.locator("tbody tr")).to_have_count(1)
     for action, row in (("Save", "pájarobirdNew"), ("Suspend", "pájarobirdSuspended")):
         page.get_by_role("button", name="Edit pájaro").click()
         page.get_by_label("Answer").fill("bird")
-        page.get_by_role("button", name=action).click()
+        page.get_by_role("button", name=action, exact=True).click()
         expect(page.locator("tbody tr")).to_have_text(row)
         expect(page.get_by_role("button", name="Edit pájaro")).to_be_focused()
     page.get_by_role("button", name="Edit pájaro").click()
@@ -187,3 +188,27 @@ def test_pasted_cards_need_a_name_and_leave_other_decks_alone(visit, store):
     spanish, french = (store.decks.read("me", deck.id).cards[0] for deck in store.decks.all("me"))
     assert (spanish.answer, french.answer) == ("perro", "chien")
     assert spanish.item != french.item
+
+
+def test_one_chapter_is_studied_by_suspending_the_deck_and_resuming_it(study):
+    places = {"cell": "Bio::Ch 1", "gene": "Bio::Ch 10", "leaf": "Bio::Ch 2::Plants", "root": "Bio::Ch 2"}
+    cards = [
+        Card(word, word, word.upper(), deck=place, tags=("hard",) * (word == "gene")) for word, place in places.items()
+    ]
+    page = study(Deck("Biology", cards), "")
+    picker, recall = page.get_by_label("Subdeck or tag"), page.locator("td.recall")
+    groups = ["Bio › Ch 1 (1)", "Bio › Ch 2 (2)", "Bio › Ch 2 › Plants (1)", "Bio › Ch 10 (1)", "hard (1)"]
+    expect(picker.get_by_role("option")).to_have_text(["All cards", *groups])
+    expect(page.locator(".groups")).to_have_text(["Ch 1", "Ch 10 · #hard", "Plants", "Ch 2"])
+    page.get_by_role("button", name="Suspend all").click()
+    page.get_by_role("dialog", name="Suspend 4 cards?").get_by_role("button", name="Suspend").click()
+    expect(recall).to_have_text(["Suspended"] * 4)
+    picker.select_option(groups[1])
+    expect(recall).to_have_count(2)
+    page.get_by_role("button", name="Resume all").click()
+    page.get_by_role("dialog", name="Resume 2 cards?").get_by_role("button", name="Resume").click()
+    expect(recall).to_have_text(["New"] * 2)
+    picker.select_option("All cards")
+    expect(recall).to_have_text(["Suspended", "Suspended", "New", "New"])
+    page.get_by_role("link", name="Learn").click()
+    expect(page.locator(".prompt")).to_have_text("leaf")

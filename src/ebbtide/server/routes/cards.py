@@ -10,6 +10,7 @@ from ebbtide.server.downloads import FILE, Download
 from ebbtide.server.file_types import media_type
 from ebbtide.server.inputs import At, Form, Learner, Limit, Name, PathName, Text, TheStore, Upload
 from ebbtide.server.shapes import Face, Faces
+from ebbtide.store.cards import Groups
 from ebbtide.study.deck import Card
 
 router = APIRouter(prefix="/v1/learners/{learner}/decks/{deck}", tags=["cards"])
@@ -26,13 +27,15 @@ class ListedCard:
     question: Face
     answer: Face
     tags: tuple[str, ...]
+    subdeck: str
     suspended: bool
     p: float | None
 
     @classmethod
     def of(cls, card: Card, faces: Faces, p: float | None = None) -> Self:
         """Show both sides of a card."""
-        return cls(card.item, card.cue, faces.question(card), faces.answer(card), card.tags, card.suspended, p)
+        sides = faces.question(card), faces.answer(card)
+        return cls(card.item, card.cue, *sides, card.tags, card.deck, card.suspended, p)
 
 
 @dataclass
@@ -62,6 +65,15 @@ class CardChanges(Form):
     suspended: bool | None = None
 
 
+class Suspension(Form):
+    """Which cards, picked as in a list of them, and whether they are to be suspended or resumed."""
+
+    suspended: bool
+    search: Text = ""
+    subdeck: Text = ""
+    tag: Text = ""
+
+
 @router.get("/cards")
 def list_cards(
     store: TheStore,
@@ -69,13 +81,29 @@ def list_cards(
     deck: int,
     at: At,
     search: Text = "",
+    subdeck: Text = "",
+    tag: Text = "",
     order: Literal["deck", "weakest"] = "deck",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Limit = 100,
 ) -> CardPage:
-    """List the cards that have every word of `search`."""
-    page = store.cards.page(learner, deck, at, search=search, order=order, offset=offset, limit=limit)
+    """List the cards that have every word of `search`, and are within a `subdeck` and a `tag` if those are given."""
+    page = store.cards.page(
+        learner, deck, at, search=search, subdeck=subdeck, tag=tag, order=order, offset=offset, limit=limit
+    )
     return CardPage([ListedCard.of(card, Faces(learner, deck), p) for card, p in page.cards], page.total)
+
+
+@router.get("/groups")
+def list_groups(store: TheStore, learner: Learner, deck: int) -> Groups:
+    """Count the cards in each subdeck and with each tag."""
+    return store.cards.groups(learner, deck)
+
+
+@router.post("/suspensions", status_code=204)
+def suspend_cards(store: TheStore, learner: Learner, deck: int, suspension: Suspension) -> None:
+    """Suspend or resume many cards at once."""
+    store.cards.suspend_all(learner, deck, **suspension.model_dump())
 
 
 @router.post("/cards", status_code=201)

@@ -6,7 +6,10 @@ import { editCard } from "../parts/card-editor.js";
 import { cardTable } from "../parts/card-table.js";
 import { deckFrame, deckHeading } from "../parts/deck-frame.js";
 import { select } from "../parts/forms.js";
+import { groupPicker } from "../parts/groups.js";
 import { icon } from "../parts/icons.js";
+import { closeDialogs, confirmFirst } from "../parts/notices.js";
+import { count } from "../words.js";
 
 const PAGE = 50;
 const ORDERS = [
@@ -15,17 +18,23 @@ const ORDERS = [
 ];
 
 export async function cardsPage({ id }) {
+  const listed = (query) => api.get(`decks/${id}/cards`, { ...query, limit: PAGE });
+  const [deck, groups, first] = await Promise.all([api.get(`decks/${id}`), api.get(`decks/${id}/groups`), listed()]);
+  const picker = groupPicker(groups, first.total);
   let offset = 0;
   const search = h("input", { type: "search", dir: "auto", placeholder: "Search", "aria-label": "Search the cards" });
   const order = select({ "aria-label": "Order" }, ORDERS);
   const list = h("div.panel.stack", { tabindex: -1 });
-  const load = () => api.get(`decks/${id}/cards`, { search: search.value, order: order.value, offset, limit: PAGE });
+  const load = async () => {
+    const filter = { search: search.value, ...picker.value() };
+    return { filter, ...(await listed({ ...filter, order: order.value, offset })) };
+  };
   const update = latest(load, show, 100);
   const turnTo = (start) => {
     offset = start;
     return update();
   };
-  search.oninput = order.onchange = () => turnTo(0);
+  search.oninput = order.onchange = picker.element.onchange = () => turnTo(0);
 
   /** The table is drawn anew, so the keyboard is put back on the row it was in. */
   async function changed(row) {
@@ -34,16 +43,24 @@ export async function cardsPage({ id }) {
     if (row != null) (list.querySelectorAll(".tools button")[row] ?? add).focus();
   }
 
-  function show({ cards, total }) {
+  function show({ cards, total, filter }) {
     if (!cards.length && offset) return turnTo(offset - PAGE);
     if (!total)
       return fill(
         list,
-        h("p.empty", { role: "status" }, search.value ? "No card matches." : "No cards yet. Add the first one."),
+        h(
+          "p.empty",
+          { role: "status" },
+          search.value || picker.element.selectedIndex ? "No card matches." : "No cards yet. Add the first one.",
+        ),
       );
     fill(
       list,
-      cardTable(cards, (card) => editCard(id, card, () => changed(cards.indexOf(card)))),
+      total > 1 && suspensionRow(id, total, filter, () => changed().then(() => list.focus())),
+      cardTable(cards, {
+        onEdit: (card) => editCard(id, card, () => changed(cards.indexOf(card))),
+        grouped: picker.isNeeded,
+      }),
       total > PAGE &&
         pager(offset, total, async (start) => {
           await turnTo(start);
@@ -53,11 +70,38 @@ export async function cardsPage({ id }) {
     );
   }
 
-  const [deck, first] = await Promise.all([api.get(`decks/${id}`), load()]);
   show(first);
   const add = h("button.button", { onclick: () => editCard(id, null, changed) }, icon("add"), "New card");
-  const page = deckFrame(deck, h("div.stack", h("div.row", h("div.search", search), h("div", order), add), list));
+  const controls = [
+    h("div.search", search),
+    picker.isNeeded && h("div.group-picker", picker.element),
+    h("div", order),
+    add,
+  ];
+  const page = deckFrame(deck, h("div.stack", h("div.row", controls), list));
   return page;
+}
+
+/** `filter` is the one that found these `total` cards, whatever has been typed since. */
+function suspensionRow(deck, total, filter, changed) {
+  const button = (verb, suspended, consequence) => {
+    const act = async () => {
+      await api.post(`decks/${deck}/suspensions`, { ...filter, suspended });
+      closeDialogs();
+      await changed();
+    };
+    const onclick = () => confirmFirst(`${verb} ${count(total, "card")}?`, consequence, verb, act);
+    return h("button.button.quiet", { onclick }, `${verb} all`);
+  };
+  return h(
+    "div.row.apart.suspension",
+    h("span.small.muted", { role: "status" }, count(total, "card")),
+    h(
+      "div",
+      button("Suspend", true, "They keep their history, but are not asked until you resume them."),
+      button("Resume", false, "Any of them that are suspended will be asked again."),
+    ),
+  );
 }
 
 function pager(offset, total, turn) {

@@ -5,16 +5,18 @@ import { curveChart } from "../charts/curve.js";
 import { h, later } from "../dom.js";
 import { percent } from "../words.js";
 import { face } from "./face.js";
+import { groupLine } from "./groups.js";
 import { icon } from "./icons.js";
 import { closeButton, dialog } from "./notices.js";
 import { meter } from "./standing.js";
 
-export function cardTable(cards, onEdit) {
+/** With `grouped`, each card names its subdeck and tags. */
+export function cardTable(cards, { onEdit, grouped } = {}) {
   const row = (card) =>
     h(
       card.suspended ? "tr.suspended" : "tr",
       h("td", face(card.question)),
-      h("td", face(card.answer)),
+      h("td", face(card.answer), grouped && groupLine(card)),
       h("td.recall", recall(card)),
       onEdit &&
         h(
