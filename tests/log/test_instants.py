@@ -139,3 +139,10 @@ def test_iso_times_of_any_width_agree_with_python(seconds, zones):
     texts = [f"2025-02-13 14:30{seconds}{zone}" for zone in zones]
     expected = [datetime.fromisoformat(text if zones[0] else text + "Z") for text in texts]
     assert read_log({"item": ["a", "b"], "time": texts, "correct": [1, 1]}).answers["time"].to_list() == expected
+
+
+@pytest.mark.parametrize("ending", [":07+01", ":07.5-0100", ":07.125000000+01:00", ":07.25Z", "+01:00"])
+def test_an_offset_below_a_time_without_one_is_not_taken_for_digits(ending):
+    texts = ["2025-02-13 14:30:07", f"2025-02-13 14:30{ending}"]
+    log = read_log({"item": ["a", "b"], "time": texts, "correct": [1, 1]})
+    assert log.answers["time"][1] == datetime.fromisoformat(texts[1])

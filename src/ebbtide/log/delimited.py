@@ -1,10 +1,11 @@
 """Find the table in a CSV file or a workbook: its header, and the rows below."""
 
 import csv
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 import polars as pl
@@ -57,13 +58,13 @@ def read_workbook(data: bytes, name: str, chosen: Mapping[str, str]) -> Source:
 def find_header(text: str, chosen: Mapping[str, str], delimiters: str = _DELIMITERS) -> Header:
     """Find the delimiter that makes a header of some line. Statistics on the rows could be misled by what they hold."""
     lines = re.split(r"\r\n?|\n", text[:_HEAD_SIZE], maxsplit=HEADER_WITHIN)[:HEADER_WITHIN]
-    splits = (
-        Header(mark, next(csv.reader([line], delimiter=mark)), lines[:number])
-        for number, line in enumerate(lines)
-        for mark in delimiters
-        if mark in line
-    )
-    return max(splits, key=lambda split: likeness(split.cells, chosen), default=Header(",", [], []))
+    best, score = Header(",", [], []), -1.0
+    for (number, line), mark in product(enumerate(lines), delimiters):
+        if mark in line and score < math.inf:
+            cells = next(csv.reader([line], delimiter=mark))
+            if (found := likeness(cells, chosen)) > score:
+                best, score = Header(mark, cells, lines[:number]), found
+    return best
 
 
 def _read_regular(text: str, name: str, header: Header) -> Source | None:

@@ -10,14 +10,14 @@ from ebbtide.errors import InputError
 from ebbtide.log.options import column_option
 
 _PEOPLE = "learner user student participant subject subj pupil player"
-_MARKS = "id uuid number num nr no code email"
+_MARKS = "id uuid number num nr no email"
 
 # The likeliest spelling comes first. A name that leaves the meaning or the unit open ("type", "answer", "duration")
 # is left out on purpose.
 _SPELLINGS = {
     "learner": "learner learner_id user_id user student_id student anon_student_id participant_id participant "
     "subject_id subj username student_name learner_name uid person_id person pupil ppt prolific_pid worker_id "
-    + " ".join(f"{person}_{mark}" for person in _PEOPLE.split() for mark in _MARKS.split()),
+    "participant_code " + " ".join(f"{person}_{mark}" for person in _PEOPLE.split() for mark in _MARKS.split()),
     "item": "item item_id card_id fact_id word_id lexeme_id term_id question_id flashcard_id cid note_id "
     "card fact word term flashcard question front prompt stimulus problem_id",
     "cue": "cue direction",

@@ -25,7 +25,6 @@ _SPREADSHEET_DAYS = (29_221, 73_051)  # 1980 to 2100
 _SPREADSHEET_1970 = 25_569
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<gap>[T ])\d\d:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<zone>Z|[+-]\d\d(?::?\d\d)?)?")
-_SECONDS_BY_WIDTH = {0: "", 3: ":%S", 7: ":%S.%3f", 10: ":%S.%6f", 13: ":%S.%9f"}
 _WRITE_IT = "write it like 2025-02-13 14:30"
 _NO_UNIT = (
     f"is not a date, nor a count since 1970; {_WRITE_IT}",
@@ -104,12 +103,16 @@ def _one_spelling(text: pl.Series) -> pl.Series | None:
 
 
 def _one_iso_form(text: pl.Series, first: re.Match[str]) -> pl.Series:
-    """Polars is six times faster if every field has a fixed width, and the zone is mere text to pass over."""
+    """Polars is several times faster if there is no zone to read and every field has a fixed width."""
     gap, seconds, zone = first.groups("")
-    fixed = len(seconds) in _SECONDS_BY_WIDTH and (text.str.len_bytes() == first.end()).all()
-    fixed = fixed and zone.strip("Z+0:") == "" and text.str.ends_with(zone).all()
-    ending = _SECONDS_BY_WIDTH[len(seconds)] + zone if fixed else ":%S%.f" + (zone and "%#z")
-    parsed = pl.first().str.to_datetime(f"%Y-%m-%d{gap}%H:%M{ending}", time_unit="us", strict=False, cache=False)
+    cells, ending = pl.first(), ":%S%.f" if seconds else ""
+    if zone.strip("Z+0:") or not text.str.ends_with(zone).all():
+        ending += "%#z"
+    elif seconds:
+        cells, ending = cells.str.strip_suffix(zone).str.pad_end(20, ".").str.pad_end(29, "0"), ":%S.%9f"
+    else:
+        ending = zone
+    parsed = cells.str.to_datetime(f"%Y-%m-%d{gap}%H:%M{ending}", time_unit="us", strict=False, cache=False)
     times = text.to_frame().select(parsed).to_series()  # a query uses every core, and a series only one
     return times.cast(_INSTANT) if zone else times
 

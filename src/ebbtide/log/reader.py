@@ -1,6 +1,7 @@
 """Check a file or a table and make a `Log` of it."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,18 +22,8 @@ from ebbtide.log.source import Column, Source
 from ebbtide.log.tables import as_table
 
 _ANKI_RATINGS = ("reviewrating", "ease")
-_PERHAPS_PEOPLE = (
-    "name",
-    "email",
-    "pid",
-    "sid",
-    "sub",
-    "player",
-    "worker",
-    "child",
-    "childid",
-    "accountid",
-    "profileid",
+_PERHAPS_PEOPLE = re.compile(
+    r"name|email|[ps]id|sub|player|worker|(child|account|profile)(id)?|(user|student|subject)code"
 )
 
 
@@ -111,7 +102,7 @@ def _refuse_possible_learners(unused: list[str], source: Source) -> None:
                 f'{source.name}: "{header}" could be a person or a topic; rename it learner or deck',
                 f"use {column_option('learner', header)} or {column_option('deck', header)}",
             )
-        if plain(header) in _PERHAPS_PEOPLE and values.as_text(source.table[header]).drop_nulls().n_unique() > 1:
+        if _PERHAPS_PEOPLE.fullmatch(plain(header)) and values.as_text(source.table[header]).n_unique() > 1:
             raise InputError(
                 f'{source.name}: "{header}" may or may not tell learners apart; rename it learner or remove it',
                 f"use {column_option('learner', header)} or, for one learner, {column_option('learner', '')}",

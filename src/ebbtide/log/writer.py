@@ -31,7 +31,7 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]
 def write_json(result: object, path: str | os.PathLike[str]) -> None:
     """Write a result that is no table."""
     with replacing(path) as draft:
-        draft.write_text(json.dumps(result, indent=1), encoding="utf-8")
+        draft.write_text(json.dumps(result, indent=1, allow_nan=False), encoding="utf-8")
 
 
 def with_predictions(rows: pl.DataFrame, p: NDArray[np.float64]) -> pl.DataFrame:

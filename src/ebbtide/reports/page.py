@@ -9,6 +9,7 @@ from typing import Literal
 import jinja2
 
 from ebbtide import __version__
+from ebbtide.log.writer import replacing
 from ebbtide.reports.charts import Chart
 
 
@@ -48,4 +49,5 @@ def write_report(path: Path, title: str, summary: str, sections: Sequence[Sectio
     environment.tests["chart"] = lambda block: isinstance(block, Chart)
     template = environment.from_string(files("ebbtide.reports").joinpath("page.html").read_text(encoding="utf-8"))
     page = template.render(title=title, summary=summary, sections=sections, version=__version__)
-    path.write_text(page, encoding="utf-8")
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")

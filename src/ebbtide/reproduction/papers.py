@@ -1,6 +1,5 @@
 """Reproduce any of the papers, and write the result."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ebbtide.log.schema import Log
+from ebbtide.log.writer import write_json
 from ebbtide.progress import Progress, silent
 from ebbtide.reports.page import write_report
 from ebbtide.reproduction import flashcards, quizlet, testing_effect
@@ -48,5 +48,5 @@ def write(papers: Mapping[str, Paper], folder: Path) -> list[Path]:
     """Write the report and its numbers into a folder that exists; return their paths."""
     page, numbers = folder / "report.html", folder / "results.json"
     write_report(page, "The papers, reproduced", tally(papers), [paper.section() for paper in papers.values()])
-    numbers.write_text(json.dumps(to_dict(papers), indent=1, allow_nan=False), encoding="utf-8")
+    write_json(to_dict(papers), numbers)
     return [page, numbers]
