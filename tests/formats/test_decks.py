@@ -157,6 +157,20 @@ def test_a_quiz_whose_answers_name_options_asks_for_their_text(read, text, answe
     assert [answer for _, answer in pairs(read(text, "quiz.csv"))] == answers
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Spanish,English,uno,one\nSpanish,English,dos,two\nCatalan,English,tres,three",
+        "Term,Definition,Term,Definition\nuno,one,tres,three\ndos,two",
+        "No,Spanish,English,,No,Spanish,English\n1,uno,one,,3,tres,three\n2,dos,two,,,,",
+    ],
+)
+def test_labelled_phrases_and_lists_side_by_side_are_one_plain_list(read, text):
+    deck = read(text, "words.csv")
+    assert pairs(deck) == NUMBERS
+    assert {card.cue for card in deck.cards} == {"forward", "backward"}
+
+
 def test_a_continued_definition_is_noticed():
     assert noticed(read_deck_text("a\tone\ntwo\nb\tx"), "line 2")
 

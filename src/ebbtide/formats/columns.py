@@ -98,6 +98,13 @@ def names_columns(row: list[str]) -> bool:
     return not is_foreign and any(_is(_PLAINLY_ANSWER, name) for name in names[1:])
 
 
+def is_phrasebook(rows: list[list[str]]) -> bool:
+    """Tell a translator's saved phrases, whose rows are like `English, Spanish, dog, perro`."""
+    sample = rows[:100]
+    labelled = sum(len(row) == 4 and all(_language(column_name(cell)) for cell in row[:2]) for row in sample)
+    return labelled > max(1, len(sample) / 2)
+
+
 def names_definitions(cell: str) -> bool:
     """Tell whether a header's cell can only mean the back of a card."""
     return _is(f"{_PLAINLY_ANSWER}|back", column_name(cell))

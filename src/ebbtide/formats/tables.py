@@ -4,7 +4,15 @@ from collections import Counter
 from typing import Any
 
 from ebbtide.formats import limits
-from ebbtide.formats.columns import Columns, assign, column_name, heads_numbers, names_columns, option_key
+from ebbtide.formats.columns import (
+    Columns,
+    assign,
+    column_name,
+    heads_numbers,
+    is_phrasebook,
+    names_columns,
+    option_key,
+)
 from ebbtide.formats.markup import plain, sanitised
 from ebbtide.formats.notices import at_lines, listed, quoted
 from ebbtide.formats.options import DeckOptions
@@ -24,7 +32,10 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
     rows, lines = [list(map(plain, row)) for row in grid.rows], grid.lines
     notices: list[str] = []
     header = _find_header(rows, options)
-    if header is None:
+    if options.question is None and is_phrasebook(rows):
+        names = {2: "", 3: ""}
+        notices.append("Columns 1 and 2 only name languages, and were left out; pass `question=1` to ask the first.")
+    elif header is None:
         names = _unnamed_columns(rows, lines, options, notices)
     else:
         if header:
@@ -37,7 +48,7 @@ def read_table(grid: Grid, separator: str, options: DeckOptions, file: str) -> t
         if repeats := len(rows) - header - 1 - len(body):
             notices.append(f"Left out as repeats of the header: {repeats:,} of the rows.")
         rows, lines = [rows[at] for at in body], [lines[at] for at in body]
-        names = _named_columns(top, rows, lines, separator, notices)
+        names, rows, lines = _stacked(_named_columns(top, rows, lines, separator, notices), rows, lines)
     words = WordList(file)
     if len(names) < 2:
         names = dict.fromkeys([*names, max(names, default=0) + 1, max(names, default=0) + 2][:2], "")
@@ -119,6 +130,23 @@ def _named_columns(
     if len(names) > 2 and not names[filled[0]] and _counts_rows(rows, filled[0]):
         names[filled[0]] = "#"
     return names
+
+
+def _stacked(
+    names: dict[int, str], rows: list[list[str]], lines: list[int]
+) -> tuple[dict[int, str], list[list[str]], list[int]]:
+    """Put lists that stand side by side, as under `Term, Definition, Term, Definition`, one below the other."""
+    places, labels = list(names), list(map(column_name, names.values()))
+    width = len(set(labels))
+    if not (1 < width < len(labels) and all(labels) and labels == labels[:width] * (len(labels) // width)):
+        return names, rows, lines
+    parts = (
+        (line, [row[at] if at < len(row) else "" for at in places[first : first + width]])
+        for first in range(0, len(places), width)
+        for line, row in zip(lines, rows, strict=True)
+    )
+    filled = [(line, part) for line, part in parts if any(part)]
+    return dict(enumerate(list(names.values())[:width])), [part for _, part in filled], [line for line, _ in filled]
 
 
 def _spell_out_options(rows: list[list[str]], columns: Columns, notices: list[str]) -> Columns:
