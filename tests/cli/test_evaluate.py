@@ -1,4 +1,5 @@
 import json
+import re
 
 import polars as pl
 import pytest
@@ -9,8 +10,8 @@ from tests.evaluation.logs import made_up_log
 
 @pytest.fixture
 def log(tmp_path):
-    made_up_log(10, 20, 8).write_csv(tmp_path / "<log>.csv")
-    return tmp_path / "<log>.csv"
+    made_up_log(10, 20, 8).write_csv(tmp_path / "R&D.csv")
+    return tmp_path / "R&D.csv"
 
 
 def test_the_table_lists_the_best_model_first(run, log):
@@ -32,19 +33,20 @@ def test_printed_json_a_json_file_and_a_table_agree(run, log, tmp_path):
 @pytest.mark.parametrize("rows", [5, 1600])
 def test_the_report_has_plots_and_keeps_names_as_text(run, log, tmp_path, rows):
     pl.read_csv(log).head(rows).write_csv(log)
-    ebbtide.load_model("rpl").save(tmp_path / "<b>.json")
-    code, _, _ = run("evaluate", log, "-m", "mlr", "-m", tmp_path / "<b>.json", "--report", tmp_path / "report.html")
+    ebbtide.load_model("rpl").save(tmp_path / "Q&A.json")
+    code, _, _ = run("evaluate", log, "-m", "mlr", "-m", tmp_path / "Q&A.json", "--report", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert code == 0
     assert 'alt="Calibration.' in page
     assert "forgetting curve" in page
-    assert "&lt;log&gt;.csv" in page
-    assert "<b>" not in page
+    assert "R&amp;D.csv" in page
+    assert "Q&amp;A" in page
+    assert not re.search("R&D|Q&A", page)
 
 
 @pytest.mark.parametrize(
     ("option", "name", "message"),
-    [("--report", "out.pdf", "end in .html"), ("--report", "no/out.html", "folder"), ("-o", "<log>.csv", "log itself")],
+    [("--report", "out.pdf", "end in .html"), ("--report", "no/out.html", "folder"), ("-o", "R&D.csv", "log itself")],
 )
 def test_a_bad_target_is_refused_before_any_work(run, log, option, name, message):
     code, out, err = run("evaluate", log, option, log.parent / name)

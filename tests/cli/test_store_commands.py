@@ -1,4 +1,5 @@
 import json
+import os
 from contextlib import closing
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ def test_import_says_what_it_added_and_then_that_nothing_is_new(run, db_url):
     assert json.loads(run("import", "spanish.txt", "--db", db_url, "--learner", "ben", "--json")[1])["added"] == 5
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_the_default_database_is_private_to_its_user(run, tmp_path, monkeypatch):
     monkeypatch.delenv("EBBTIDE_DB")
     monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)

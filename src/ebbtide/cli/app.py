@@ -69,7 +69,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     logging.lastResort = _Notices(logging.WARNING)
     try:
-        app(prog_name="ebbtide")
+        app(prog_name="ebbtide", windows_expand_args=False)  # a glob is one log, and `*` may be a separator
     except (EbbtideError, OSError) as error:
         warn(f"error: {error}")
         sys.exit(1)
