@@ -24,10 +24,11 @@ _LEVELS = 10  # of parents that a subdeck or tag has; all of a long name's would
 
 @dataclass(frozen=True)
 class CardPage:
-    """Some cards, each with its recall or None if it is new, and how many there are on all pages."""
+    """Some cards, each with its recall or None if it is new, and how many are listed and suspended on all pages."""
 
     cards: list[tuple[Card, float | None]]
     total: int
+    suspended: int
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class Cards:
         recall = {(item, cue): p for item, cue, p in ranked.select("item", "cue", "p").iter_rows()}
         if order == "weakest":
             listed.sort(key=lambda card: recall.get((card.item, card.cue), 2.0))  # new cards last
-        shown = listed[offset : offset + limit]
-        return CardPage([(card, recall.get((card.item, card.cue))) for card in shown], len(listed))
+        shown = [(card, recall.get((card.item, card.cue))) for card in listed[offset : offset + limit]]
+        return CardPage(shown, len(listed), sum(card.suspended for card in listed))
 
     def groups(self, learner: str, deck: int) -> Groups:
         """Count the listed cards by subdeck and by tag."""

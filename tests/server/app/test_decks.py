@@ -197,7 +197,7 @@ def test_one_chapter_is_studied_by_suspending_the_deck_and_resuming_it(study):
     ]
     page = study(Deck("Biology", cards), "")
     picker, recall = page.get_by_label("Subdeck or tag"), page.locator("td.recall")
-    groups = ["Bio › Ch 1 (1)", "Bio › Ch 2 (2)", "Bio › Ch 2 › Plants (1)", "Bio › Ch 10 (1)", "hard (1)"]
+    groups = ["Ch 1 (1)", "Ch 2 (2)", "Ch 2 › Plants (1)", "Ch 10 (1)", "hard (1)"]
     expect(picker.get_by_role("option")).to_have_text(["All cards", *groups])
     expect(page.locator(".groups")).to_have_text(["Ch 1", "Ch 10 · #hard", "Plants", "Ch 2"])
     page.get_by_role("button", name="Suspend all").click()
@@ -210,5 +210,6 @@ def test_one_chapter_is_studied_by_suspending_the_deck_and_resuming_it(study):
     expect(recall).to_have_text(["New"] * 2)
     picker.select_option("All cards")
     expect(recall).to_have_text(["Suspended", "Suspended", "New", "New"])
+    expect(page.get_by_text("4 cards, 2 suspended")).to_be_visible()
     page.get_by_role("link", name="Learn").click()
     expect(page.locator(".prompt")).to_have_text("leaf")

@@ -40,10 +40,11 @@ class ListedCard:
 
 @dataclass
 class CardPage:
-    """Some cards, and how many there are on all pages."""
+    """Some cards, and how many are listed and suspended on all pages."""
 
     cards: list[ListedCard]
     total: int
+    suspended: int
 
 
 class NewCard(Form):
@@ -91,7 +92,8 @@ def list_cards(
     page = store.cards.page(
         learner, deck, at, search=search, subdeck=subdeck, tag=tag, order=order, offset=offset, limit=limit
     )
-    return CardPage([ListedCard.of(card, Faces(learner, deck), p) for card, p in page.cards], page.total)
+    cards = [ListedCard.of(card, Faces(learner, deck), p) for card, p in page.cards]
+    return CardPage(cards, page.total, page.suspended)
 
 
 @router.get("/groups")

@@ -43,7 +43,8 @@ export async function cardsPage({ id }) {
     if (row != null) (list.querySelectorAll(".tools button")[row] ?? add).focus();
   }
 
-  function show({ cards, total, filter }) {
+  function show(found) {
+    const { cards, total } = found;
     if (!cards.length && offset) return turnTo(offset - PAGE);
     if (!total)
       return fill(
@@ -56,7 +57,7 @@ export async function cardsPage({ id }) {
       );
     fill(
       list,
-      total > 1 && suspensionRow(id, total, filter, () => changed().then(() => list.focus())),
+      total > 1 && suspensionRow(id, found, () => changed().then(() => list.focus())),
       cardTable(cards, {
         onEdit: (card) => editCard(id, card, () => changed(cards.indexOf(card))),
         grouped: picker.isNeeded,
@@ -82,24 +83,24 @@ export async function cardsPage({ id }) {
   return page;
 }
 
-/** `filter` is the one that found these `total` cards, whatever has been typed since. */
-function suspensionRow(deck, total, filter, changed) {
-  const button = (verb, suspended, consequence) => {
+/** `filter` is the one that found these cards, whatever has been typed since. */
+function suspensionRow(deck, { total, suspended, filter }, changed) {
+  const button = (verb, affected, consequence) => {
     const act = async () => {
-      await api.post(`decks/${deck}/suspensions`, { ...filter, suspended });
+      await api.post(`decks/${deck}/suspensions`, { ...filter, suspended: verb === "Suspend" });
       closeDialogs();
       await changed();
     };
-    const onclick = () => confirmFirst(`${verb} ${count(total, "card")}?`, consequence, verb, act);
-    return h("button.button.quiet", { onclick }, `${verb} all`);
+    const onclick = () => confirmFirst(`${verb} ${count(affected, "card")}?`, consequence, verb, act);
+    return affected > 0 && h("button.button.quiet", { onclick }, `${verb} all`);
   };
   return h(
     "div.row.apart.suspension",
-    h("span.small.muted", { role: "status" }, count(total, "card")),
+    h("span.small.muted", count(total, "card"), suspended > 0 && `, ${suspended.toLocaleString()} suspended`),
     h(
       "div",
-      button("Suspend", true, "They keep their history, but are not asked until you resume them."),
-      button("Resume", false, "Any of them that are suspended will be asked again."),
+      button("Suspend", total - suspended, "A suspended card keeps its history, but is not asked until you resume it."),
+      button("Resume", suspended, "A resumed card carries on from its history."),
     ),
   );
 }

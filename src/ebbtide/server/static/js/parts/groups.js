@@ -4,12 +4,12 @@ import { h } from "../dom.js";
 
 const inOrder = new Intl.Collator([], { numeric: true }).compare;
 
-const levels = (name) => name.replaceAll("::", " › ");
-
-/** Make the list from the API's groups, leaving out any that holds all `total` cards. `value` gives API parameters. */
+/** Make the list from the API's groups, leaving out any level that holds all `total` cards. `value` gives API parameters. */
 export function groupPicker({ subdecks, tags }, total) {
   const group = (label, kind, counts) => {
     const names = Object.keys(counts).filter((name) => counts[name] < total);
+    const isTelling = (level, at, levels) => counts[levels.slice(0, at + 1).join("::")] !== total;
+    const levels = (name) => name.split("::").filter(isTelling).join(" › ");
     const option = (name) =>
       h("option", { value: JSON.stringify({ [kind]: name }) }, `${levels(name)} (${counts[name].toLocaleString()})`);
     return names.length > 0 && h("optgroup", { label }, names.sort(inOrder).map(option));
