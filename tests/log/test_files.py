@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import polars as pl
@@ -240,9 +241,10 @@ def test_a_header_that_says_utc_outranks_the_zone(read):
     assert rows(read(CLEAN.replace("time", "Time (UTC)"), timezone="Asia/Tokyo")) == ROWS
 
 
-def test_a_zone_in_the_wrong_case_gets_its_spelling():
-    with pytest.raises(InputError, match="write Europe/Paris"):
-        ReadOptions(timezone="europe/paris")
+@pytest.mark.parametrize("zone", ["europe/paris", "EUROPE/PARIS", ZoneInfo("Europe/Paris")])
+def test_a_zone_may_be_in_any_letter_case(zone):
+    log = read_log([{"item": "a", "time": "2027-01-04 09:00", "correct": True}], ReadOptions(timezone=zone))
+    assert log.answers["time"].item().hour == 8
 
 
 @pytest.mark.parametrize("last", ['"correct": true, "cue" : "backward"', '"cue": "backward", "grade": 3'])

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from ebbtide.errors import InputError
+from ebbtide.log.zones import zone_name
 
 DATE_ORDERS = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
 
@@ -26,18 +26,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(f'the date order "{self.date_order}" is not known; use dmy, mdy or ymd')
-        if self.timezone != "UTC" and not _is_zone(self.timezone):
-            spelt = next((zone for zone in available_timezones() if zone.lower() == self.timezone.lower()), None)
-            remedy = f"write {spelt}" if spelt and _is_zone(spelt) else "use a name like Europe/Paris, or UTC"
-            raise InputError(f'the time zone "{self.timezone}" is not known; {remedy}')
-
-
-def _is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return False
-    return not name.startswith(("localtime", "posix", "right/", "Factory"))  # files among the zones that Polars lacks
+        object.__setattr__(self, "timezone", zone_name(self.timezone))
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from numbers import Integral, Real
 from typing import Any, Literal, Self, get_args
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from ebbtide.errors import InputError
 from ebbtide.log.formats import Format
+from ebbtide.log.zones import zone_name
 from ebbtide.study.calendar import Calendar
 from ebbtide.study.questions import ASKABLE
 
@@ -62,7 +63,7 @@ class Settings:
             "target": float(self.target),
             "formats": _names("formats", self.formats),
             "cues": _names("cues", self.cues),
-            "zone": _zone_name(self.zone),
+            "zone": zone_name(self.zone),
             "rollover": int(self.rollover),
             "seed": int(self.seed),
         }
@@ -117,10 +118,3 @@ def _names(setting: str, given: Collection[str] | None) -> tuple[str, ...] | Non
         return None
     _check(isinstance(given, Collection) and len(given) > 0, setting, given, "a list of at least one name")
     return (given,) if isinstance(given, str) else tuple(map(str, given))
-
-
-def _zone_name(zone: object) -> str:
-    try:
-        return ZoneInfo(str(zone)).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InputError(f'zone={zone!r} must be the name of a time zone, such as "Europe/Paris"') from None
