@@ -69,8 +69,8 @@ class Postgres:
 @pytest.fixture(scope="session")
 def postgres():
     pytest.importorskip("psycopg", reason='needs the "postgres" extra')
-    if not postgres_programs():
-        pytest.skip("needs PostgreSQL's server programs (initdb and pg_ctl)")
+    if os.name != "posix" or not postgres_programs():
+        pytest.skip("needs Unix sockets and PostgreSQL's server programs (initdb and pg_ctl)")
     # What is written outlives the server's crash even unsynced; only the machine's own crash would lose it.
     with Postgres(fsync=False) as cluster:
         yield cluster

@@ -1,4 +1,5 @@
 import csv
+import os
 import stat
 import zipfile
 from datetime import UTC, datetime, timedelta
@@ -62,6 +63,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_a_private_file_stays_private(tmp_path):
     (path := tmp_path / "model.json").touch(0o600)
     with replacing(path) as draft:

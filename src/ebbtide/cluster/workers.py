@@ -64,7 +64,7 @@ def start_workers(cluster: Any = None, progress: Progress = silent) -> Iterator[
 
 def _scratch_folder() -> TemporaryDirectory[str]:
     parent = os.environ.get("EBBTIDE_SCRATCH") or os.environ.get("TMPDIR")
-    if not parent and os.access(_LARGE_TEMPORARY_FILES, os.W_OK):
+    if not parent and os.name == "posix" and os.access(_LARGE_TEMPORARY_FILES, os.W_OK):
         parent = _LARGE_TEMPORARY_FILES
     try:
         return TemporaryDirectory(prefix="ebbtide-", dir=parent or None, ignore_cleanup_errors=True)
