@@ -184,6 +184,18 @@ def test_suspending_a_subdeck_takes_optional_reverses_along_and_leaves_siblings_
     assert local.decks.read("ana", deck).cards == chapters().cards
 
 
+def test_suspending_many_changes_the_right_rows_when_others_have_been_deleted(store, other, monkeypatch):
+    monkeypatch.setattr("ebbtide.store.entries._AT_ONCE", 1)
+    deck = store.decks.add("ana", deck_of()).deck.id
+    store.cards.delete("ana", deck, "perro")
+    other.decks.read("ana", deck)
+    store.cards.suspend_all("ana", deck, search="vaca")
+    with store.database.connect() as connection:
+        stored = [entry.card for entry in read_entries(connection, Place(1, deck))]
+    assert [card.item for card in stored if card.suspended] == ["vaca", "vaca"]
+    assert store.decks.read("ana", deck).cards == other.decks.read("ana", deck).cards == stored
+
+
 def test_the_cards_in_memory_after_edits_are_those_in_the_database(local):
     deck = local.decks.add("ana", deck_of()).deck.id
     local.cards.create("ana", deck, "perro", "hound")

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from ebbtide.errors import InputError
 from ebbtide.formats import limits
-from ebbtide.store.entries import Entry, next_position, read_entries, write_entries
+from ebbtide.store.entries import Entry, next_position, read_entries, write_entries, write_suspended
 from ebbtide.store.errors import NotFoundError
 from ebbtide.store.journal import Journal
 from ebbtide.store.matching import unused_name
@@ -139,7 +139,11 @@ class Cards:
 
     def suspend(self, learner: str, deck: int, item: str, suspended: bool = True) -> None:
         """Stop an item's cards from being asked, or let them be asked again."""
-        self._rewrite(learner, deck, item, lambda entries: _suspended(entries, suspended))
+
+        def change(entries: list[Entry]) -> list[Entry]:
+            return [entry._replace(card=replace(entry.card, suspended=suspended)) for entry in entries]
+
+        self._rewrite(learner, deck, item, change)
 
     def suspend_all(
         self, learner: str, deck: int, suspended: bool = True, *, search: str = "", subdeck: str = "", tag: str = ""
@@ -154,8 +158,12 @@ class Cards:
                 chosen = card.item in items if card.optional else (card.item, card.cue) in listed
                 return chosen and card.suspended != suspended
 
-            old = [entry for entry in read_entries(connection, place) if changes(entry.card)]
-            write_entries(connection, place, old=old, new=_suspended(old, suspended))
+            after = list(profile.shelf.contents(connection, deck).deck.cards)
+            changed = [at for at, card in enumerate(after) if changes(card)]
+            for at in changed:
+                after[at] = replace(after[at], suspended=suspended)
+            write_suspended(connection, place, changed, suspended)
+            profile.shelf.rewritten(connection, deck, after)
 
     def delete(self, learner: str, deck: int, item: str) -> None:
         """Take an item's cards out of a deck."""
@@ -191,10 +199,6 @@ def _listed(
 def _with_parents(names: Iterable[str]) -> set[str]:
     """Add `a` and `a::b` to `a::b::c`."""
     return {path for name in names for path in accumulate(name.split("::", _LEVELS), "{}::{}".format) if path}
-
-
-def _suspended(entries: list[Entry], suspended: bool) -> list[Entry]:
-    return [entry._replace(card=replace(entry.card, suspended=suspended)) for entry in entries]
 
 
 def _find(among: Sequence[Card], item: str, cue: str) -> Card:

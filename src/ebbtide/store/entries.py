@@ -19,6 +19,7 @@ _FIELDS = [field.name for field in fields(Card)]
 _COLUMNS = ["subdeck" if name == "deck" else name for name in _FIELDS]
 _LISTS = ("question_media", "answer_media", "tags")
 _SEPARATOR = "\x1f"
+_AT_ONCE = 10_000  # a statement can have only so many parameters
 
 
 class Entry(NamedTuple):
@@ -87,6 +88,16 @@ def write_entries(
         insert_frame(connection, cards, rows.with_columns(learner=place.learner, deck=place.deck))
         size, digest = size + (~rows["optional"]).sum(), _digest(digest, rows.write_csv())
     connection.execute(update(decks).where(place.owns(decks)).values(size=size, digest=digest))
+
+
+def write_suspended(connection: Connection, place: Place, places: Sequence[int], suspended: bool) -> None:
+    """Suspend or resume cards, given by where they come in their deck, without writing them anew."""
+    stored = connection.scalars(select(cards.c.position).where(place.owns(cards)).order_by(cards.c.position)).all()
+    for first in range(0, len(places), _AT_ONCE):
+        chosen = cards.c.position.in_([stored[at] for at in places[first : first + _AT_ONCE]])
+        connection.execute(update(cards).where(place.owns(cards), chosen).values(suspended=suspended))
+    digest = _digest(connection.scalars(select(decks.c.digest).where(place.owns(decks))).one(), f"{suspended}{places}")
+    connection.execute(update(decks).where(place.owns(decks)).values(digest=digest))
 
 
 def _rows(entries: Sequence[Entry]) -> pl.DataFrame:
