@@ -24,7 +24,7 @@ from ebbtide.threads import map_threads
 CAP = 4 * 2**30
 COHORT = 1_000_000
 PERIODS = 10
-JOBS = ["predict -m adaptive", "evaluate -m adaptive --no-fit", "fit -m mlr", "fit -m adaptive"]
+JOBS = ["predict -m adaptive", "evaluate -m adaptive", "fit -m mlr", "fit -m rpl", "fit -m adaptive"]
 
 
 class Cost(NamedTuple):
