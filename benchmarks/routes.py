@@ -48,10 +48,6 @@ def operations(client, learner, deck, meanings):
         call("PATCH", f"decks/{deck}/cards", params={"item": word}, json={"answer": next(ids)})
         call("GET", "next")
 
-    def suspend_and_resume():
-        for suspended in True, False:
-            call("POST", f"decks/{deck}/suspensions", json={"suspended": suspended})
-
     def import_deck():
         call("POST", f"/v1/learners/importer{len(meanings)}-{next(ids)}/imports", content=text, **upload)
 
@@ -80,7 +76,9 @@ def operations(client, learner, deck, meanings):
         "record 1 answer a week late": lambda: (record(1, timedelta(days=7)), call("GET", "next")),
         "practice test of 20": practise,
         "edit a card, then next question": edit,
-        "suspend and resume every card": suspend_and_resume,
+        "suspend and resume every card": lambda: [
+            call("POST", f"decks/{deck}/suspensions", json={"suspended": suspended}) for suspended in (True, False)
+        ],
         "preview a deck": lambda: call("POST", "/v1/preview", content=text, **upload),
         "import a deck": import_deck,
         "export the deck, CSV": reading(f"decks/{deck}/export"),
