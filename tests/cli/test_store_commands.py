@@ -1,7 +1,9 @@
+import io
 import json
 import os
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -142,3 +144,13 @@ def test_answers_are_not_written_over_the_file_of_a_deck(run, tmp_path):
 def test_a_backup_is_not_studied_as_a_deck(run, filled):
     run("export", "-o", "all.ebbtide")
     assert "restore it with `ebbtide import`" in run("study", "all.ebbtide")[2]
+
+
+def test_a_log_is_not_studied_as_a_deck_but_a_dated_word_list_is(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    Path("log.csv").write_text("item,time,correct\nperro,2027-01-04,1\nperro,2027-01-05,0\n", encoding="utf-8")
+    Path("dated.csv").write_text("Word,Meaning,Date,Correct\nperro,dog,2027-01-04,yes\n", encoding="utf-8")
+    code, _, err = run("study", "log.csv")
+    assert (code, "is a log of answers" in err) == (1, True)
+    code, out, _ = run("study", "dated.csv")
+    assert (code, "perro" in out) == (0, True)

@@ -98,7 +98,6 @@ def _open_deck(
 ) -> tuple["DeckInfo | None", list[str]]:
     """Import a file or find a stored deck, and say what the learner should know of it."""
     from ebbtide.formats.decks import read_deck
-    from ebbtide.store.backup import is_backup
     from ebbtide.store.errors import NotFoundError
 
     if file is None:
@@ -110,13 +109,27 @@ def _open_deck(
             return store.decks.named(learner, file), []
         except NotFoundError as error:
             raise InputError(f"{file} is not a file, and {error}") from None
-    if is_backup(file):
-        raise InputError(f"{file} is a backup; restore it with `ebbtide import`, then run `ebbtide study`")
+    _check_is_deck(Path(file), reading)
     with progress_bar() as progress:
         imported = store.decks.add(learner, read_deck(file, **reading), progress=progress)
     if imported.added or imported.updated or imported.answers:
         return imported.deck, [*map(with_flags, imported.notices), describe_import(imported)]
     return imported.deck, [describe_import(imported)] if imported.absent else []
+
+
+def _check_is_deck(file: Path, reading: dict[str, Any]) -> None:
+    from ebbtide.formats.logs import is_log, is_rather_deck, read_any_log
+    from ebbtide.log.options import DEFAULT_OPTIONS
+    from ebbtide.store.backup import is_backup
+
+    if is_backup(file):
+        raise InputError(f"{file} is a backup; restore it with `ebbtide import`, then run `ebbtide study`")
+    try:
+        log = read_any_log(file, DEFAULT_OPTIONS) if is_log(file, reading["encoding"]) else None
+    except InputError:  # only its headers are like a log's
+        return
+    if log is not None and not is_rather_deck(log) and reading["question"] is None:
+        raise InputError(f"{file} is a log of answers; store it with `ebbtide import`, or pass --question to study it")
 
 
 def _check_cues(store: "Store", learner: str, deck: "DeckInfo | None", cues: list[str] | None) -> None:
