@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import polars as pl
@@ -42,6 +43,16 @@ def test_the_report_has_plots_and_keeps_names_as_text(run, log, tmp_path, rows):
     assert "R&amp;D.csv" in page
     assert "Q&amp;A" in page
     assert not re.search("R&D|Q&A", page)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs angle brackets in file names")
+def test_the_report_keeps_tags_in_names_as_text(run, log, tmp_path):
+    log = log.rename(tmp_path / "<log>.csv")
+    ebbtide.load_model("rpl").save(tmp_path / "<b>.json")
+    assert run("evaluate", log, "-m", "mlr", "-m", tmp_path / "<b>.json", "--report", tmp_path / "report.html")[0] == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;log&gt;.csv" in page
+    assert "<b>" not in page
 
 
 @pytest.mark.parametrize(
