@@ -88,10 +88,12 @@ def _paragraphs(sample: str, separator: str, *, is_given: bool) -> Layout | None
     if len(blocks) < 2 or (separator == "\t" and "\t" in sample):
         return None
     opened = sum(separator in block[0] for block in blocks)
-    headed = all(
-        _evidence(line, separator) >= _DELIBERATE for block in blocks for line in block[1:]
-    )  # a list in chapters
-    if not (is_given or headed) and opened < len(blocks) / 2 and all(1 < len(block) <= 3 for block in blocks[:-1]):
+    if (
+        not is_given
+        and opened < len(blocks) / 2
+        and all(1 < len(block) <= 3 for block in blocks[:-1])
+        and not all(_evidence(line, separator) >= _DELIBERATE for block in blocks for line in block[1:])  # chapters
+    ):
         return _with_card_separator("\n", "\n\n")
     single = sum(sum(separator in line for line in block) == 1 for block in blocks)
     return _with_card_separator(separator, "\n\n") if opened == len(blocks) > single > len(blocks) / 2 else None

@@ -215,7 +215,7 @@ def _score(runs: list[Floats], model_error: float) -> Score:
 
 def _message(exams: list[ExamForecast], workload: list[Day], minutes: float, target: float) -> str:
     if not exams:
-        usual = round(sum(day.minutes for day in workload) / len(workload))
+        usual = round(np.mean([day.minutes for day in workload]))
         return f"Expect about {usual} minutes a day." if usual > 1 else "Expect a minute a day at most."
     sentences = []
     for exam in exams:

@@ -95,7 +95,7 @@ class Syllabus:
 
 
 def _asked(deck: Deck, cues: Collection[str] | None, every_item: bool) -> Iterator[Card]:
-    covered = {card.item for card in deck.cards if card.cue in cues} if cues else set()
+    covered = {card.item for card in deck.cards if card.cue in cues} if cues and every_item else set()
     for card in deck.cards:
         by_default = cues is None or (every_item and card.item not in covered)
         if not card.suspended and (not card.optional if by_default else card.cue in (cues or ())):

@@ -125,10 +125,12 @@ def _check_is_deck(file: Path, reading: dict[str, Any]) -> None:
     if is_backup(file):
         raise InputError(f"{file} is a backup; restore it with `ebbtide import`, then run `ebbtide study`")
     try:
-        log = read_any_log(file, DEFAULT_OPTIONS) if is_log(file, reading["encoding"]) else None
+        if reading["question"] is not None or not is_log(file, reading["encoding"]):
+            return
+        log = read_any_log(file, DEFAULT_OPTIONS)
     except InputError:  # only its headers are like a log's
         return
-    if log is not None and not is_rather_deck(log) and reading["question"] is None:
+    if not is_rather_deck(log):
         raise InputError(f"{file} is a log of answers; store it with `ebbtide import`, or pass --question to study it")
 
 
