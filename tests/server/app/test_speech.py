@@ -44,13 +44,18 @@ def expect_heard(page, words):
     expect(page.locator("html")).to_have_attribute("data-heard", words)
 
 
-def test_each_side_is_read_in_its_own_voice_whichever_way_it_is_asked(study, store):
+def answer_first_card_aloud(study, typed):
     page = study(WORDS, formats=["recall"])
     choose_voices(page)
     expect_heard(page, "Bob: coffee. ")
-    page.get_by_label("Your answer").fill("caffé")
+    page.get_by_label("Your answer").fill(typed)
     page.keyboard.press("Enter")
     expect_heard(page, "Bob: coffee. Ana: café. ")
+    return page
+
+
+def test_each_side_is_read_in_its_own_voice_whichever_way_it_is_asked(study, store):
+    page = answer_first_card_aloud(study, "caffé")
     page.keyboard.press("r")
     expect_heard(page, "Bob: coffee. Ana: café. Ana: café. ")
     page.get_by_role("button", name="Undo").click()
@@ -87,12 +92,7 @@ def test_a_formula_is_not_read_and_a_flashcards_answer_only_once_shown(study):
 def test_moving_on_by_itself_waits_for_the_voice_to_finish(study, context):
     context.clock.install()
     context.add_init_script("if (location.host) localStorage.brisk = true")
-    page = study(WORDS, formats=["recall"])
-    choose_voices(page)
-    expect_heard(page, "Bob: coffee. ")
-    page.get_by_label("Your answer").fill("café")
-    page.keyboard.press("Enter")
-    expect_heard(page, "Bob: coffee. Ana: café. ")
+    page = answer_first_card_aloud(study, "café")
     page.clock.run_for(5000)
     expect(page.locator(".prompt")).to_have_text("coffee")
     page.evaluate("spoken = null")
